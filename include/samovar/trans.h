@@ -1,0 +1,80 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "samovar/engine.h"
+#include "samovar/result.h"
+#include "samovar/trans_meta.h"
+
+namespace SAMOVAR_API samovar {
+
+/// A snapshot of one step copy.
+struct StepStatus {
+  std::string step;
+  std::size_t copy = 0;
+  Counters counters;
+  bool finished = false;
+  std::optional<double> progress;  ///< 0 to 1, from sources that know their size.
+  std::chrono::nanoseconds elapsed{};
+};
+
+/// Sees each batch that a step writes, once however many hops it takes. It runs on the thread of that step copy, so
+/// the copies of a step call it at the same time. The batch may be kept. If it throws, the run fails.
+using RowListener = std::function<void(std::size_t copy, const Batch& batch)>;
+
+/// One run of a transformation. Set it up, then `run` it, or `start` and `wait`.
+class Trans {
+ public:
+  /// Starts from the engine's variables and log.
+  Trans(Engine& engine, TransMeta meta);
+  Trans(const Trans&) = delete;
+  Trans& operator=(const Trans&) = delete;
+  /// Stops the run if it is still going, and waits for it.
+  ~Trans();
+
+  const TransMeta& meta() const;
+
+  // Set-up, before `prepare` or `start`.
+
+  Variables& variables();
+  /// Returns false, and does nothing, if the file declares no such parameter.
+  bool set_parameter(const std::string& name, const std::string& value);
+  /// The positional arguments that Get system info reads.
+  void set_arguments(std::vector<std::string> arguments);
+  void set_previous_result(Result result);
+  /// Fails a step whose inputs differ in their field names.
+  void set_safe_mode(bool on);
+  void set_log(std::shared_ptr<LogSink> sink, LogLevel level);
+  /// Each throws if there is no such step.
+  void on_rows(const std::string& step, RowListener listener);
+  void on_error_rows(const std::string& step, RowListener listener);
+
+  /// Loads every step's options and initialises every copy. Logs and throws the failure if one cannot run; no row has
+  /// moved then.
+  void prepare();
+  /// Prepares if needed, and starts a thread for each step copy.
+  void start();
+  /// Waits for the end, then keeps or undoes the output files. A failure is logged, and is in the result.
+  const Result& wait();
+  const Result& run();
+
+  // These may be called from any thread, at any time.
+
+  /// Whether every step has ended within the time.
+  bool wait_for(std::chrono::milliseconds time);
+  /// Ends the run promptly, as a failure.
+  void stop();
+  /// In the file's order of steps, then by copy. Empty before `prepare`.
+  std::vector<StepStatus> status() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}

@@ -1,0 +1,18 @@
+find_package(pugixml REQUIRED)
+find_path(CONCURRENTQUEUE_INCLUDE_DIR concurrentqueue.h PATH_SUFFIXES concurrentqueue concurrentqueue/moodycamel REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(samovar SHARED ${sources})
+add_library(Samovar::samovar ALIAS samovar)
+set_target_properties(samovar PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_compile_features(samovar PUBLIC cxx_std_20)
+target_include_directories(samovar PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
+target_include_directories(samovar SYSTEM PRIVATE ${CONCURRENTQUEUE_INCLUDE_DIR})
+target_link_libraries(samovar PUBLIC fmt::fmt PRIVATE pugixml::pugixml Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(samovar PRIVATE LINKER:-Bsymbolic-functions)
+
+find_library(CCTZ_LIBRARY cctz REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(core_libraries REQUIRED IMPORTED_TARGET gmp libisal libpcre2-8 libxxhash)
+target_link_libraries(samovar PRIVATE ${CCTZ_LIBRARY} FastFloat::fast_float ZLIB::ZLIB PkgConfig::core_libraries)
