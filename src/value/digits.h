@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+/// Decimal digits to and from text and doubles.
+namespace samovar {
+
+/// Every whole number up to this is a double.
+inline constexpr std::uint64_t exact_in_double = std::uint64_t{1} << 53;
+
+/// Removes `start` from the front of `text` if it is there.
+inline bool take(std::string_view& text, std::string_view start) {
+  if (!text.starts_with(start)) return false;
+  text.remove_prefix(start.size());
+  return true;
+}
+
+/// Removes a leading digit of any script, as Java's Character.digit knows them, and gives its value; or gives -1.
+int take_digit(std::string_view& text);
+/// Removes the leading digits. Their value is capped far above any exponent that can be used.
+std::optional<std::int64_t> take_exponent(std::string_view& text);
+
+/// digits * 10^exponent.
+struct ShortestDigits {
+  std::uint64_t digits;
+  int exponent;
+};
+
+/// The fewest digits that read back as the magnitude of a finite value. They do not end in zero, unless they are 0.
+ShortestDigits shortest_digits(double value);
+/// The double nearest to digits * 10^exponent.
+double nearest_double(std::string_view digits, std::int64_t exponent);
+
+}
