@@ -1,0 +1,2 @@
+add_executable(pan capture.cpp main.cpp)
+target_link_libraries(pan PRIVATE samovar_cli)
