@@ -84,6 +84,10 @@ class TimeZone {
   static std::string system_id();
 
   const std::string& id() const;
+  /// Of standard time as it is kept today: the offset in milliseconds, and the time zone database's name, such as
+  /// "CET".
+  std::int32_t standard_offset() const;
+  const std::string& abbreviation() const;
   Period period_at(std::int64_t instant) const;
   /// The period whose offset turns the wall time into an instant: the later for a time that occurs twice, the earlier
   /// for one that the clocks skipped.

@@ -41,7 +41,6 @@ struct DateSymbols {
 
 /// Each pair is for standard time, then for daylight saving time. A name may be empty.
 struct ZoneNames {
-  std::string id;
   std::array<std::string, 2> short_names;
   std::array<std::string, 2> long_names;
 };
