@@ -21,13 +21,6 @@ bool take_sign(std::string_view& text) {
   return negative;
 }
 
-/// Moves the leading digits of `text` to `digits`, and counts them.
-std::int64_t take_digits(std::string_view& text, std::string& digits) {
-  const std::size_t before = digits.size();
-  for (int digit = take_digit(text); digit >= 0; digit = take_digit(text)) digits += static_cast<char>('0' + digit);
-  return static_cast<std::int64_t>(digits.size() - before);
-}
-
 }
 
 // An external cell holds the scale, a sign byte and the magnitude's bytes, least first.

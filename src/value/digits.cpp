@@ -19,8 +19,7 @@ constexpr std::array<char32_t, 36> zeros{0x660,  0x6F0,  0x7C0,  0x966,  0x9E6, 
                                          0x17E0, 0x1810, 0x1946, 0x19D0, 0x1A80, 0x1A90, 0x1B50, 0x1BB0, 0x1C40,
                                          0x1C50, 0xA620, 0xA8D0, 0xA900, 0xA9D0, 0xA9F0, 0xAA50, 0xABF0, 0xFF10};
 
-}
-
+/// -1 if there is none.
 int take_digit(std::string_view& text) {
   if (text.empty()) return -1;
   const auto lead = static_cast<unsigned char>(text[0]);
@@ -36,6 +35,14 @@ int take_digit(std::string_view& text) {
   if (above == zeros.begin() || point - above[-1] > 9) return -1;
   text.remove_prefix(size);
   return static_cast<int>(point - above[-1]);
+}
+
+}
+
+int take_digits(std::string_view& text, std::string& digits) {
+  const std::size_t before = digits.size();
+  for (int digit = take_digit(text); digit >= 0; digit = take_digit(text)) digits += static_cast<char>('0' + digit);
+  return static_cast<int>(digits.size() - before);
 }
 
 std::optional<std::int64_t> take_exponent(std::string_view& text) {

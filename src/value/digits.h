@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 /// Decimal digits to and from text and doubles.
@@ -10,6 +12,12 @@ namespace samovar {
 /// Every whole number up to this is a double.
 inline constexpr std::uint64_t exact_in_double = std::uint64_t{1} << 53;
 
+/// Java's Math.round, at any size.
+inline double round_half_ceiling(double value) {
+  const double below = std::floor(value);
+  return below + (value - below >= 0.5 ? 1 : 0);
+}
+
 /// Removes `start` from the front of `text` if it is there.
 inline bool take(std::string_view& text, std::string_view start) {
   if (!text.starts_with(start)) return false;
@@ -17,8 +25,8 @@ inline bool take(std::string_view& text, std::string_view start) {
   return true;
 }
 
-/// Removes a leading digit of any script, as Java's Character.digit knows them, and gives its value; or gives -1.
-int take_digit(std::string_view& text);
+/// Moves the leading digits, of any script that Java's Character.digit knows, to `digits` in ASCII, and counts them.
+int take_digits(std::string_view& text, std::string& digits);
 /// Removes the leading digits. Their value is capped far above any exponent that can be used.
 std::optional<std::int64_t> take_exponent(std::string_view& text);
 

@@ -1,0 +1,56 @@
+#include "samovar/sdk/trim.h"
+
+#include <algorithm>
+
+#include "samovar/expr/unicode.h"
+
+namespace samovar {
+namespace {
+
+constexpr std::size_t wide_blank_size = 3;
+
+bool is_narrow_blank(char byte) { return (byte >= '\t' && byte <= '\r') || (byte >= '\x1C' && byte <= ' '); }
+
+bool is_wide_blank(std::string_view bytes) {
+  if (bytes.size() != wide_blank_size || (bytes[0] & 0xFC) != 0xE0) return false;
+  std::size_t at = 0;
+  const char32_t point = next_code_point(bytes, at);
+  return (point >= 0x2000 && point <= 0x200A && point != 0x2007) || point == 0x1680 || point == 0x2028 ||
+         point == 0x2029 || point == 0x205F || point == 0x3000;
+}
+
+/// A quick test that most texts pass: both ends are visible ASCII.
+bool is_tight(const Text& text) {
+  return text.empty() || (static_cast<signed char>(text.data()[0]) > ' ' &&
+                          static_cast<signed char>(text.data()[text.size() - 1]) > ' ');
+}
+
+}
+
+std::string_view trim_text(std::string_view text, Trim sides) {
+  while ((sides == Trim::Left || sides == Trim::Both) && !text.empty()) {
+    const bool narrow = is_narrow_blank(text.front());
+    if (!narrow && !is_wide_blank(text.substr(0, wide_blank_size))) break;
+    text.remove_prefix(narrow ? 1 : wide_blank_size);
+  }
+  while ((sides == Trim::Right || sides == Trim::Both) && !text.empty()) {
+    const bool narrow = is_narrow_blank(text.back());
+    if (!narrow && !is_wide_blank(text.substr(text.size() - std::min(text.size(), wide_blank_size)))) break;
+    text.remove_suffix(narrow ? 1 : wide_blank_size);
+  }
+  return text;
+}
+
+Column trim_texts(const Column& texts, Trim sides) {
+  if (sides == Trim::None) return texts;
+  const std::span<const Text> cells = texts.cells<Text>();
+  if (std::all_of(cells.begin(), cells.end(), is_tight)) return texts;
+  ColumnBuilder trimmed(texts.type(), cells.size());
+  std::transform(cells.begin(), cells.end(), trimmed.cells<Text>().begin(),
+                 [sides](const Text& cell) { return is_tight(cell) ? cell : Text(trim_text(cell.view(), sides)); });
+  trimmed.share_buffers(texts);
+  trimmed.inherit_nulls(texts);
+  return trimmed.finish();
+}
+
+}

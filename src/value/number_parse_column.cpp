@@ -1,0 +1,132 @@
+#include <bit>
+#include <cstring>
+
+#include "samovar/sdk/number_mask.h"
+#include "value/digits.h"
+#include "value/number_pattern.h"
+#include "value/scaled.h"
+
+// The tight loop for texts like "-123.45". Everything else goes to the general path, which it must agree with.
+namespace samovar {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+struct Plain {
+  std::uint64_t digits = 0;
+  int scale = 0;
+  bool negative = false;
+};
+
+/// Eight digit values, the first in the lowest byte.
+std::uint64_t join_digits(std::uint64_t word) {
+  word = (word * (10 << 8 | 1)) >> 8 & 0x00FF00FF00FF00FF;
+  word = (word * (100 << 16 | 1)) >> 16 & 0x0000FFFF0000FFFF;
+  return (word * (std::uint64_t{10000} << 32 | 1)) >> 32;
+}
+
+/// One to eight characters, from a place where eight bytes may be read.
+inline bool read_word(const char* text, std::size_t size, char point, Plain& plain) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, text, sizeof word);
+  word = (word ^ 0x3030303030303030) << (64 - 8 * size);
+  const std::uint64_t others = ((word + 0x7676767676767676) | word) & 0x8080808080808080;
+  if (others != 0) {
+    const int bit = std::countr_zero(others) - 7;
+    if ((others & (others - 1)) != 0 || static_cast<char>(word >> bit) != (point ^ '0') || size == 1) return false;
+    const std::uint64_t before = (std::uint64_t{1} << bit) - 1;
+    word = (word & before) << 8 | (word & ~before << 8);
+    plain.scale = 7 - bit / 8;
+  }
+  plain.digits = join_digits(word);
+  return true;
+}
+
+/// Up to 18 characters, so that the digits fit 63 bits.
+bool read_longer(std::string_view text, char point, Plain& plain) {
+  if (text.size() <= sizeof(std::uint64_t) || text.size() > 18) return false;
+  const char* fraction = nullptr;
+  for (const char& byte : text) {
+    if (const auto digit = static_cast<unsigned char>(byte - '0'); digit <= 9) {
+      plain.digits = plain.digits * 10 + digit;
+    } else if (byte == point && fraction == nullptr) {
+      fraction = &byte + 1;
+    } else {
+      return false;
+    }
+  }
+  plain.scale = fraction == nullptr ? 0 : static_cast<int>(text.end() - fraction);
+  return true;
+}
+
+inline bool read_plain(const Text& cell, char point, Plain& plain) {
+  const char* text = cell.data();
+  plain.negative = text[0] == '-';
+  text += static_cast<int>(plain.negative);
+  const std::size_t size = cell.size() - static_cast<int>(plain.negative);
+  return size - 1 < sizeof(std::uint64_t) ? read_word(text, size, point, plain)
+                                          : read_longer({text, size}, point, plain);
+}
+
+std::int64_t with_sign(const Plain& plain, std::uint64_t size) {
+  return static_cast<std::int64_t>(plain.negative ? -size : size);
+}
+
+bool store(const Plain& plain, std::int64_t& cell) {
+  cell = with_sign(plain, plain.scale == 0 ? plain.digits : plain.digits / ten_to_64[plain.scale]);
+  return true;
+}
+
+bool store(const Plain& plain, double& cell) {
+  const double size = static_cast<double>(static_cast<std::int64_t>(plain.digits)) / ten_to_double[plain.scale];
+  cell = std::bit_cast<double>(std::bit_cast<std::uint64_t>(size) | static_cast<std::uint64_t>(plain.negative) << 63);
+  return plain.digits <= exact_in_double;
+}
+
+bool store(const Plain& plain, DecimalCell& cell) {
+  cell = DecimalCell(with_sign(plain, plain.digits), plain.scale);
+  return true;
+}
+
+[[gnu::noinline]] bool store_general(const NumberPattern& pattern, std::string_view text, ColumnBuilder& column,
+                                     std::size_t row) {
+  const std::optional<Value> value = parse_number(pattern, text, column.type());
+  if (!value) return false;
+  switch (column.type()) {
+    case Type::Integer: column.cells<std::int64_t>()[row] = value->integer(); break;
+    case Type::Number: column.cells<double>()[row] = value->number(); break;
+    default: column.cells<DecimalCell>()[row] = value->decimal().to_cell(column.arena());
+  }
+  return true;
+}
+
+template <class Cell>
+Column parse_all(const NumberPattern& pattern, std::span<const Text> texts, Type type,
+                 std::vector<std::uint32_t>& failed) {
+  ColumnBuilder column(type, texts.size());
+  Cell* cells = column.cells<Cell>().data();
+  const bool bare = pattern.is_bare();
+  const char point = pattern.decimal[0];
+  for (std::size_t row = 0; row < texts.size(); ++row) {
+    Plain plain;
+    if (bare && read_plain(texts[row], point, plain) && store(plain, cells[row])) continue;
+    if (!texts[row].empty()) {
+      if (store_general(pattern, texts[row].view(), column, row)) continue;
+      failed.push_back(static_cast<std::uint32_t>(row));
+    }
+    column.set_null(row);
+  }
+  return column.finish();
+}
+
+}
+
+Column NumberMask::parse(const Column& texts, Type type, std::vector<std::uint32_t>& failed) const {
+  switch (type) {
+    case Type::Integer: return parse_all<std::int64_t>(*pattern_, texts.cells<Text>(), type, failed);
+    case Type::Number: return parse_all<double>(*pattern_, texts.cells<Text>(), type, failed);
+    default: return parse_all<DecimalCell>(*pattern_, texts.cells<Text>(), type, failed);
+  }
+}
+
+}
