@@ -1,0 +1,111 @@
+#include "pages.h"
+
+#include "samovar/sdk/step.h"
+#include "samovar/sdk/strings.h"
+
+namespace samovar::reference {
+namespace {
+
+constexpr std::string_view notice =
+    "<!-- Generated from the option declarations by `cmake --build build --target reference`. -->\n";
+
+/// What the reference says of a type.
+struct Entry {
+  std::vector<std::string> ids;
+  std::string family;
+  std::string title;
+  std::string summary;
+  std::vector<std::string> notes{};
+  std::vector<OptionInfo> options{};
+};
+
+Entry describe_step(Registry& registry, const Registry::Listing& listing) {
+  const StepType& type = *registry.find_step(listing.ids.front());
+  Entry entry{listing.ids, listing.family, std::string(type.traits.title), std::string(type.traits.summary)};
+  if (!type.traits.error_code.empty()) {
+    entry.notes.push_back(fmt::format("It can have an error hop, with the code `{}`.", type.traits.error_code));
+  }
+  if (type.traits.single_copy) entry.notes.emplace_back("Running it in several copies changes its result.");
+  Options options(entry.options);
+  type.declare(options);
+  return entry;
+}
+
+/// Plain text, fit for a table's cell.
+std::string escaped(std::string_view text) {
+  std::string markdown;
+  for (const char byte : text) {
+    if (std::string_view("|<*\\").find(byte) != std::string_view::npos) markdown += '\\';
+    markdown += byte;
+  }
+  return markdown;
+}
+
+std::string code(std::string_view text) {
+  if (text.empty()) return {};
+  const std::string quoted = quote(text);  // shows tabs and line breaks
+  std::vector<std::string> parts;
+  for (const auto part : split(std::string_view(quoted).substr(1, quoted.size() - 2), '|')) parts.emplace_back(part);
+  return fmt::format("`{}`", join(parts, "\\|"));
+}
+
+std::string codes(std::vector<std::string> texts) {
+  std::erase(texts, "");
+  for (std::string& text : texts) text = code(text);
+  return join(texts, ", ");
+}
+
+std::string anchor(const Entry& entry) { return lower_ascii(entry.ids.front()); }
+
+std::string option_rows(const std::vector<OptionInfo>& options, const std::string& parent = {}) {
+  std::string rows;
+  for (const OptionInfo& option : options) {
+    std::vector<std::string> paths;
+    for (const std::string_view path : split(option.path, '|')) {
+      paths.push_back(fmt::format("{}{}{}", parent, parent.empty() || path.empty() ? "" : "/", path));
+    }
+    rows += fmt::format("| {} | {} | {} | {} | {} |\n", codes(paths),
+                        option.choices.empty() ? option.kind : codes(option.choices), code(option.default_value),
+                        escaped(option.doc), code(option.injection_key));
+    rows += option_rows(option.items, paths.front());
+  }
+  return rows;
+}
+
+std::string section(const Entry& entry) {
+  std::string text = fmt::format("\n## {}\n\n**{}.** {}", entry.ids.front(), entry.title, escaped(entry.summary));
+  for (const std::string& note : entry.notes) text += " " + note;
+  if (entry.ids.size() > 1) text += fmt::format(" Also saved as {}.", codes({entry.ids.begin() + 1, entry.ids.end()}));
+  if (entry.options.empty()) return text + "\n";
+  return text + "\n\n| Option | Values | Default | Meaning | Injection key |\n|---|---|---|---|---|\n" +
+         option_rows(entry.options);
+}
+
+/// Adds the entries to their families' pages, and a table of them to the index.
+void add_entries(Pages& pages, std::string_view heading, const std::vector<Entry>& entries) {
+  std::string& index = pages["README.md"];
+  index += fmt::format("\n## {}\n\n| Type | Name in Spoon | What it does |\n|---|---|---|\n", heading);
+  for (const Entry& entry : entries) {
+    const std::string file = entry.family + ".md";
+    index += fmt::format("| [{}]({}#{}) | {} | {} |\n", entry.ids.front(), file, anchor(entry), escaped(entry.title),
+                         escaped(entry.summary));
+    pages.try_emplace(file, fmt::format("{}# The {} family\n", notice, entry.family)).first->second += section(entry);
+  }
+}
+
+}
+
+Pages make_pages(Registry& registry) {
+  Pages pages;
+  pages["README.md"] = fmt::format(
+      "{}# Step reference\n\n"
+      "An option is named by its path in the step's XML element. It has its default when the tag is absent or empty.\n"
+      "A file that turns on an option marked *unsupported* is refused before any row moves.\n",
+      notice);
+  std::vector<Entry> steps;
+  for (const Registry::Listing& listing : registry.list("step")) steps.push_back(describe_step(registry, listing));
+  add_entries(pages, "Steps", steps);
+  return pages;
+}
+
+}
