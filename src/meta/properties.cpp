@@ -4,18 +4,12 @@
 #include <unordered_map>
 
 #include "samovar/error.h"
+#include "samovar/expr/unicode.h"
 
 namespace samovar {
 namespace {
 
 constexpr std::string_view blanks = " \t\f";
-
-void append_utf8(std::string& text, char32_t code) {
-  constexpr unsigned leads[] = {0x00, 0xC0, 0xE0, 0xF0};
-  const int tails = int{code >= 0x80} + int{code >= 0x800} + int{code >= 0x10000};
-  text += static_cast<char>(leads[tails] | code >> (6 * tails));
-  for (int tail = tails - 1; tail >= 0; --tail) text += static_cast<char>(0x80 | (code >> (6 * tail) & 0x3F));
-}
 
 std::string_view skip_blanks(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
@@ -75,7 +69,7 @@ class PropertyReader {
     std::string text;
     while (!escaped.empty()) {
       if (escaped.starts_with("\\u")) {
-        append_utf8(text, take_code_point(escaped));
+        append_code_point(text, take_code_point(escaped));
       } else if (escaped[0] == '\\') {
         const std::size_t control = std::string_view("tnrf").find(escaped[1]);
         text += control == std::string_view::npos ? escaped[1] : "\t\n\r\f"[control];
@@ -124,7 +118,7 @@ std::vector<Property> parse_properties(std::string_view text, const std::string&
 
 std::vector<Property> parse_latin1_properties(std::string_view bytes, const std::string& source) {
   std::string text;
-  for (const char byte : bytes) append_utf8(text, static_cast<unsigned char>(byte));
+  for (const char byte : bytes) append_code_point(text, static_cast<unsigned char>(byte));
   return parse_properties(text, source);
 }
 
