@@ -8,6 +8,9 @@
 
 namespace SAMOVAR_API samovar {
 
+/// The positions of the keys in ascending order; equal keys keep their order.
+Selection sort_order(std::span<const Text> keys);
+
 /// A stable sort of any number of rows. It works on the pool while rows arrive, and spills what the run's memory budget
 /// does not hold. Lazy columns stay lazy. For one thread.
 class Sorter {
