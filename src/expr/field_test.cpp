@@ -6,7 +6,7 @@
 #include "samovar/error.h"
 #include "samovar/sdk/compare.h"
 #include "samovar/sdk/convert.h"
-#include "samovar/sdk/number_text.h"
+#include "samovar/sdk/plain_text.h"
 #include "samovar/sdk/regex.h"
 #include "samovar/sdk/strings.h"
 
@@ -167,31 +167,17 @@ class OrderTest : public FieldTest {
 class TextOperand {
  public:
   TextOperand(Operand operand, bool obeys_mask, const Conventions& conventions)
-      : operand_(std::move(operand)),
-        java_number_(!obeys_mask && operand_.field.type == Type::Number),
-        formatter_(obeys_mask ? operand_.field : unmasked(operand_.field), conventions) {}
+      : operand_(std::move(operand)), formatter_(operand_.field, conventions, obeys_mask) {}
 
   const std::string& name() const { return operand_.field.name; }
   bool is_constant() const { return !operand_.index; }
-
   Column texts(const Batch& batch, RowErrors& errors) const {
-    const Column values = operand_.values(batch, errors);
-    if (!java_number_) return formatter_.format(values);
-    ColumnBuilder texts(Type::String);
-    for (const double number : values.cells<double>()) texts.append_text(java_double_text(number));
-    texts.inherit_nulls(values);
-    return texts.finish();
+    return formatter_.format(operand_.values(batch, errors));
   }
 
  private:
-  static ValueMeta unmasked(const ValueMeta& field) {
-    if (field.type == Type::Integer) return {.type = Type::Integer, .mask = "0;-0"};
-    return field.type == Type::Date ? ValueMeta{.type = Type::Date, .mask = std::string(constant_date_mask)} : field;
-  }
-
   Operand operand_;
-  bool java_number_;
-  Formatter formatter_;
+  PlainFormatter formatter_;
 };
 
 /// Semicolons separate the items, unless a backslash comes before. Sorted.
