@@ -1,0 +1,63 @@
+#include <algorithm>
+
+#include "samovar/sdk/strings.h"
+#include "senders.h"
+#include "sorted_join.h"
+
+namespace samovar {
+namespace {
+
+constexpr int most_streams = 1000;
+
+struct MultiwayMergeJoinSettings {
+  int count = 2;
+  std::vector<InfoStep> steps;
+  std::vector<std::string> keys;
+  bool outer = false;
+
+  void declare(Options& options) {
+    options.add("number_input", count, "How many streams there are, at most 1000.");
+    steps.resize(std::clamp(count, 0, most_streams));
+    for (std::size_t index = 0; index < steps.size(); ++index) {
+      options.add("step" + std::to_string(index), steps[index], "A stream to join; the tags go on with the count.");
+    }
+    options.list("keys/key", "", keys, "For each stream, its keys joined by commas.", "KEY_FIELDS");
+    options.choice("join_type", outer, {{"INNER", false}, {"FULL OUTER", true}},
+                   "Whether a key that some stream lacks is kept.", "JOIN_TYPE");
+  }
+};
+
+class MultiwayMergeJoin : public WithSettings<MultiwayMergeJoinSettings, SortedJoin> {
+ public:
+  using WithSettings::WithSettings;
+  static constexpr StepTraits traits{.title = "Multiway merge join",
+                                     .summary = "Joins any number of streams that are sorted by their keys.",
+                                     .single_copy = true};
+
+ private:
+  Plan plan() const override {
+    if (settings().count > most_streams || settings().keys.size() < settings().steps.size()) {
+      fail(ErrorKind::Invalid, "there are {} streams and {} lists of keys, but each of at most {} streams needs one",
+           settings().count, settings().keys.size(), most_streams);
+    }
+    const std::vector<std::string> enabled = senders(context());
+    const TransMeta& meta = context().flow().meta();
+    Plan plan{.sources = {}, .required = {}, .first_changes_fastest = true};
+    for (std::size_t index = 0; index < settings().steps.size(); ++index) {
+      const InfoStep& step = settings().steps[index];
+      // A stream whose hop is disabled is left out.
+      const auto found = meta.find_step(step.name);
+      if (found && std::count(enabled.begin(), enabled.end(), meta.steps()[*found].name) == 0) continue;
+      const auto keys = split(settings().keys[index], ',');
+      plan.sources.push_back({step, {keys.begin(), keys.end()}});
+      plan.required.push_back(!settings().outer);
+    }
+    return plan;
+  }
+};
+
+}
+
+SAMOVAR_STEP("MultiwayMergeJoin", MultiwayMergeJoin);
+
+}

@@ -1,0 +1,107 @@
+#include <algorithm>
+
+#include "keyed_input.h"
+#include "samovar/sdk/sorter.h"
+#include "samovar/sdk/step.h"
+
+namespace samovar {
+namespace {
+
+struct MergeKey {
+  std::string name;
+  bool ascending = false;
+
+  void declare(Options& options) {
+    options.add("name", name, "A field that the inputs are sorted by.", "FIELD_NAME");
+    options.add("ascending", ascending, "The direction for later steps; the merge follows the one that Sort rows set.",
+                "ASCENDING");
+  }
+};
+
+struct SortedMergeSettings {
+  std::vector<MergeKey> keys;
+  void declare(Options& options) { options.list("fields/field", keys, "The keys; later ones break ties."); }
+};
+
+bool is_less(const Text& a, const Text& b) { return compare_keys(a, b) < 0; }
+
+/// Takes the next batch, if it is needed, and throws if its rows are out of order.
+bool fill_in_order(KeyedInput& input) {
+  if (input.has_row() || input.has_ended()) return input.has_row();
+  const Batch before = input.batch();
+  if (!input.fill()) return false;
+  const KeyEncoder& encoder = input.encoder();
+  const auto disorder = [&](std::size_t row, const Batch& earlier, std::size_t earlier_row) {
+    fail(ErrorKind::Failure, "an input is not in key order: ({}) comes after ({})",
+         encoder.describe(input.batch(), row), encoder.describe(earlier, earlier_row));
+  };
+  if (!before.empty()) {
+    const Column last = encoder.encode(before.slice(before.rows() - 1, 1));
+    if (is_less(input.key(), last.cells<Text>().front())) disorder(0, before, before.rows() - 1);
+  }
+  const auto keys = input.keys_ahead();
+  const std::size_t row = std::is_sorted_until(keys.begin(), keys.end(), is_less) - keys.begin();
+  if (row < keys.size()) disorder(row, input.batch(), row - 1);
+  return true;
+}
+
+/// The rows that no later batch can come before: those up to the earliest end of a current batch. Among equal keys an
+/// earlier input comes first.
+Batch merge_round(const std::vector<KeyedInput*>& inputs) {
+  const auto first_to_end = std::min_element(inputs.begin(), inputs.end(), [](const auto* a, const auto* b) {
+    return is_less(a->keys_ahead().back(), b->keys_ahead().back());
+  });
+  const Text bound = (*first_to_end)->keys_ahead().back();
+  std::vector<Batch> parts;
+  std::vector<Text> keys;
+  for (auto next = inputs.begin(); next != inputs.end(); ++next) {
+    KeyedInput& input = **next;
+    const auto ahead = input.keys_ahead();
+    const auto end = next <= first_to_end ? std::upper_bound(ahead.begin(), ahead.end(), bound, is_less)
+                                          : std::lower_bound(ahead.begin(), ahead.end(), bound, is_less);
+    if (end == ahead.begin()) continue;
+    keys.insert(keys.end(), ahead.begin(), end);
+    parts.push_back(input.batch().slice(input.row(), end - ahead.begin()));
+    input.skip(parts.back().rows());
+  }
+  return parts.size() == 1 ? parts.front() : gather(concat(parts), sort_order(keys));
+}
+
+class SortedMerge : public WithSettings<SortedMergeSettings> {
+ public:
+  using WithSettings::WithSettings;
+  static constexpr StepTraits traits{
+      .title = "Sorted merge", .summary = "Interleaves sorted streams into one sorted stream.", .single_copy = true};
+
+  std::optional<RowMeta> bind(Binding& binding) override {
+    RowMeta fields = binding.input();
+    std::vector<std::size_t> indexes;
+    for (const MergeKey& key : settings().keys) {
+      fields[indexes.emplace_back(fields.index_of(key.name))].ordering.descending = !key.ascending;
+    }
+    keys_.emplace(binding.input(), indexes, conventions());
+    return fields;
+  }
+
+  void run(Streams& streams) override {
+    std::vector<KeyedInput> inputs;
+    for (Input* input : streams.inputs()) inputs.emplace_back(*input, keys_.value());
+    while (true) {
+      std::vector<KeyedInput*> live;
+      for (KeyedInput& input : inputs) {
+        if (fill_in_order(input)) live.push_back(&input);
+      }
+      if (live.empty()) return;
+      streams.put(merge_round(live).extended(output_layout(), {}));
+    }
+  }
+
+ private:
+  std::optional<KeyEncoder> keys_;
+};
+
+}
+
+SAMOVAR_STEP("SortedMerge", SortedMerge);
+
+}

@@ -1,0 +1,31 @@
+#include "samovar/sdk/layouts.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "samovar/error.h"
+#include "samovar/sdk/strings.h"
+
+namespace samovar {
+
+bool is_interchangeable(const RowMeta& a, const RowMeta& b) {
+  const auto effects = [](const ValueMeta& field) {
+    return std::tie(field.name, field.type, field.length, field.precision, field.mask, field.decimal_symbol,
+                    field.grouping_symbol, field.currency_symbol, field.trim, field.encoding, field.date_locale,
+                    field.date_zone, field.lenient_date, field.lenient_number, field.pad_output, field.ordering);
+  };
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [&](const ValueMeta& x, const ValueMeta& y) { return effects(x) == effects(y); });
+}
+
+void require_same_fields(const std::string& step, const RowMeta& fields, const std::string& other_step,
+                         const RowMeta& other_fields) {
+  const auto same = [](const ValueMeta& a, const ValueMeta& b) {
+    return a.type == b.type && equals_ignoring_case(a.name, b.name);
+  };
+  if (std::equal(fields.begin(), fields.end(), other_fields.begin(), other_fields.end(), same)) return;
+  fail(ErrorKind::Invalid, "the streams must have the same fields in the same order, but {} has ({}) and {} has ({})",
+       quote(step), fields.describe(), quote(other_step), other_fields.describe());
+}
+
+}
