@@ -52,10 +52,10 @@ struct FileFields {
   VarText root_uri{};
 
   void declare(Options& options);
-  /// Adds the chosen fields, in the order above.
-  void add_to(RowMeta& fields, const Context& context) const;
+  /// Adds the chosen fields, in the order above. The size is a String in Text file input, and elsewhere an Integer.
+  void add_to(RowMeta& fields, const Context& context, Type size_type = Type::String) const;
   /// Their values for a file, in the same order.
-  Row values(const FileInfo& file) const;
+  Row values(const FileInfo& file, Type size_type = Type::String) const;
 };
 
 /// "file:///", or for a path in an archive "zip:file:///data/a.zip!/".

@@ -1,0 +1,2 @@
+pkg_check_modules(archive_libraries REQUIRED IMPORTED_TARGET libarchive snappy)
+samovar_add_family(PkgConfig::archive_libraries)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <iconv.h>
+
+#include <string>
+#include <string_view>
+
+#include "samovar/sdk/encoding.h"
+
+namespace samovar {
+
+/// Converts one stream between a charset and UTF-8, and counts its lines for the message about a bad character.
+class Transcoder {
+ public:
+  enum class Direction { Decode, Encode };
+
+  Transcoder(const Charset& charset, Direction direction, std::string_view file, std::int64_t first_line = 1);
+  Transcoder(const Transcoder&) = delete;
+  Transcoder& operator=(const Transcoder&) = delete;
+  ~Transcoder();
+
+  /// Appends to `output` and consumes from `input`. It leaves a character that is cut off, unless this is the last
+  /// input, and it stops before a bad one, which it tells by returning false.
+  bool convert(std::string_view& input, bool is_last, std::string& output);
+  /// Throws the error for the bad character that `input` starts with.
+  [[noreturn]] void reject(std::string_view input) const;
+  /// Whether the byte-order mark or a first character has been converted.
+  bool has_started() const { return has_started_; }
+
+ private:
+  void start(std::string_view& input, std::string& output);
+  int advance(std::string_view& input, std::string& output);
+  void replace(std::string_view& input, std::string& output);
+
+  Charset charset_;
+  bool decodes_;
+  std::string file_;
+  std::int64_t line_;
+  bool has_started_ = false;
+  iconv_t converter_ = nullptr;
+};
+
+/// Null if iconv lacks one of the two.
+iconv_t open_converter(const std::string& to, const std::string& from);
+
+}
