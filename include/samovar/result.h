@@ -43,6 +43,11 @@ struct Result {
   std::vector<ResultFile> files{};
   /// The first failure.
   std::optional<Error> error{};
+
+  /// In a job: the depth of the entry that left this result, the files that it downloaded, and what it logged.
+  std::int64_t entry_number = 0;
+  std::int64_t files_retrieved = 0;
+  std::string log_text{};
 };
 
 }
