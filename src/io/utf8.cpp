@@ -42,11 +42,6 @@ int character_size(const char* at, const char* end) {
 
 }
 
-bool is_ascii(std::string_view bytes) {
-  const char* end = bytes.data() + bytes.size();
-  return skip_ascii(bytes.data(), end) == end;
-}
-
 std::size_t valid_utf8_size(std::string_view bytes) {
   const char* end = bytes.data() + bytes.size();
   const char* at = bytes.data();

@@ -6,7 +6,7 @@
 #include "samovar/sdk/conventions.h"
 
 /// Functions on String columns. Null stays null, positions and lengths count UTF-16 units, and values that do not
-/// change share their bytes with the input.
+/// change share their bytes with the input. Trimming is in sdk/trim.h.
 namespace SAMOVAR_API samovar {
 
 /// Values of any type as Java's `toString()` shows them, without regard to masks. Strings and bytes stay as they are.
@@ -17,8 +17,6 @@ Column lower_case(const Column& texts, const Conventions& conventions);
 /// Each word in lower case after a capital. Anything but a letter, a digit or "_" ends a word.
 Column init_cap(const Column& texts, const Conventions& conventions);
 
-/// Removes Java's white space, which no-break spaces are not.
-Column trim_text(const Column& texts, Trim sides);
 /// Repeats `filler` before or after each text that is shorter than `length` but not empty.
 Column pad_left(const Column& texts, std::string_view filler, std::size_t length);
 Column pad_right(const Column& texts, std::string_view filler, std::size_t length);

@@ -4,12 +4,12 @@
 #include <string>
 #include <string_view>
 
+#include "samovar/expr/unicode.h"
 #include "samovar/sdk/conventions.h"
 #include "samovar/sdk/files.h"
 
 namespace SAMOVAR_API samovar {
 
-bool is_ascii(std::string_view bytes);
 /// How many bytes from the start are whole, valid UTF-8 characters: all of them if the text is valid. Fast on ASCII.
 std::size_t valid_utf8_size(std::string_view bytes);
 
