@@ -16,9 +16,9 @@ struct ConstantField {
   bool empty_string = false;
 
   void declare(Options& options) {
-    declare_field(options, meta, {"NAME", "TYPE", "FORMAT", "LENGTH", "PRECISION", "DECIMAL", "GROUP", "CURRENCY"});
-    options.add("nullif", text, "The value, in which variables are not expanded.", "VALUE");
-    options.add("set_empty_string", empty_string, "Give a String the empty text instead.", "SET_EMPTY_STRING");
+    declare_field(options, meta);
+    options.add("nullif", text, "The value, in which variables are not expanded.");
+    options.add("set_empty_string", empty_string, "Give a String the empty text instead.");
   }
 
   /// `parse` is called only for a text that is not empty.

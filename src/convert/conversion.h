@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "samovar/sdk/conventions.h"
-#include "value/map_cells.h"
+#include "value/map_rows.h"
 
 namespace samovar {
 
@@ -14,7 +14,7 @@ using Conversion = std::function<Column(const Column& values, const Blame& blame
 template <class Cell, class Map>
 Conversion for_cells(Type type, Map map) {
   return [type, map](const Column& values, const Blame& blame) {
-    return map_cells<Cell>(type, blame, std::cref(map), values);
+    return map_rows<Cell>(type, blame, std::cref(map), values);
   };
 }
 

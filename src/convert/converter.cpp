@@ -1,11 +1,9 @@
-#include <algorithm>
 #include <cmath>
 
 #include "convert/address.h"
 #include "convert/conversion.h"
 #include "convert/one_value.h"
 #include "samovar/sdk/convert.h"
-#include "samovar/sdk/number_text.h"
 #include "samovar/sdk/strings.h"
 #include "value/digits.h"
 
@@ -14,21 +12,6 @@ namespace {
 
 constexpr std::int64_t nanos_per_milli = 1'000'000;
 constexpr std::int64_t nanos_per_second = 1'000'000'000;
-
-[[noreturn]] void fail_range(std::string_view value) {
-  fail(ErrorKind::Data, "{} is outside the 64-bit range of an Integer", quote(value));
-}
-
-std::int64_t cut_double(double value) {
-  if (!(value >= -0x1p63 && value < 0x1p63)) fail_range(java_double_text(value));
-  return static_cast<std::int64_t>(value);
-}
-
-std::int64_t cut_decimal(const Decimal& value) {
-  const std::optional<std::int64_t> whole = value.to_integer();
-  if (!whole) fail_range(value.to_string());
-  return *whole;
-}
 
 Conversion then(Conversion first, Conversion second) {
   return [first = std::move(first), second = std::move(second)](const Column& values, const Blame& blame) {
@@ -73,7 +56,7 @@ Conversion to_timestamp(std::int64_t nanos_per_unit) {
 Conversion from_timestamp(Type to, std::int64_t nanos_per_unit) {
   return for_cells<Timestamp>(to, [nanos_per_unit](Arena&, const Timestamp& time) {
     const Int128 count = Int128{time.seconds} * (nanos_per_second / nanos_per_unit) + time.nanos / nanos_per_unit;
-    return fits_64(count) ? static_cast<std::int64_t>(count) : cut_decimal(Decimal(count));
+    return fits_64(count) ? static_cast<std::int64_t>(count) : cut_to_integer(Decimal(count));
   });
 }
 
@@ -85,14 +68,14 @@ bool counts_in(std::string_view unit, const Conventions& conventions) {
 Conversion to_whole(Type from, const Conventions& conventions) {
   constexpr Type to = Type::Integer;
   switch (from) {
-    case Type::Number: return for_cells<double>(to, [](Arena&, double value) { return cut_double(value); });
+    case Type::Number: return for_cells<double>(to, [](Arena&, double value) { return cut_to_integer(value); });
     case Type::BigNumber:
-      return for_cells<DecimalCell>(to, [](Arena&, const DecimalCell& cell) { return cut_decimal(Decimal(cell)); });
+      return for_cells<DecimalCell>(to, [](Arena&, const DecimalCell& cell) { return cut_to_integer(Decimal(cell)); });
     case Type::Boolean: return for_cells<bool>(to, [](Arena&, bool value) { return std::int64_t{value}; });
     case Type::Timestamp: return from_timestamp(to, counts_in("NANOSECONDS", conventions) ? 1 : nanos_per_milli);
     case Type::InternetAddress:
       return for_cells<Text>(to, [](Arena&, const Text& bytes) {
-        if (bytes.size() > sizeof(std::int64_t)) fail_range(format_address(bytes.view()));
+        if (bytes.size() > sizeof(std::int64_t)) fail_integer_range(format_address(bytes.view()));
         return static_cast<std::int64_t>(address_number(bytes.view()));
       });
     default: return same_cells(to);
@@ -116,7 +99,7 @@ Conversion from_whole(Type to, const Conventions& conventions) {
 Conversion direct(Type from, Type to) {
   const auto is = [=](Type source, Type target) { return from == source && to == target; };
   if (is(Type::Number, Type::Integer)) {
-    return for_cells<double>(to, [](Arena&, double value) { return cut_double(round_half_ceiling(value)); });
+    return for_cells<double>(to, [](Arena&, double value) { return cut_to_integer(round_half_ceiling(value)); });
   }
   if (is(Type::Number, Type::BigNumber)) {
     return for_cells<double>(to, [](Arena& arena, double value) { return Decimal::from_double(value).to_cell(arena); });

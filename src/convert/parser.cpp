@@ -10,7 +10,7 @@
 #include "samovar/sdk/locale.h"
 #include "samovar/sdk/strings.h"
 #include "samovar/sdk/trim.h"
-#include "value/map_cells.h"
+#include "value/map_rows.h"
 
 namespace samovar {
 namespace {
@@ -118,7 +118,7 @@ struct Parser::Compiled final : LazyConversion {
     if (number_mask || date_mask) return parse_masked(trim_texts(texts, meta.trim), blame);
     if (charset) {
       const auto encode = [&](Arena& arena, const Text& text) { return arena.text(charset->encode(text.view())); };
-      return map_cells<Text>(meta.type, blame, encode, empty_to_null(texts));
+      return map_rows<Text>(meta.type, blame, encode, empty_to_null(texts));
     }
     if (meta.type == Type::String || meta.type == Type::None) {
       const Column strings = trim_texts(nulls_empty_strings ? empty_to_null(texts) : texts, meta.trim);
@@ -126,11 +126,11 @@ struct Parser::Compiled final : LazyConversion {
     }
     const Column words = empty_to_null(trim_texts(texts, meta.trim));
     if (meta.type == Type::Boolean) {
-      return map_cells<Text>(
+      return map_rows<Text>(
           meta.type, blame, [](Arena&, const Text& text) { return is_true(text.view()); }, words);
     }
     const auto address = [](Arena& arena, const Text& text) { return arena.text(parse_address(text.view())); };
-    return map_cells<Text>(meta.type, blame, address, words);
+    return map_rows<Text>(meta.type, blame, address, words);
   }
 
   Column parse_masked(const Column& texts, const Blame& blame) const {

@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "samovar/error.h"
 #include "samovar/sdk/number_text.h"
 
 namespace samovar {
@@ -37,6 +38,21 @@ int take_digit(std::string_view& text) {
   return static_cast<int>(point - above[-1]);
 }
 
+}
+
+void fail_integer_range(std::string_view value) {
+  fail(ErrorKind::Data, "{} is outside the 64-bit range of an Integer", quote(value));
+}
+
+std::int64_t cut_to_integer(double value) {
+  if (!(value >= -0x1p63 && value < 0x1p63)) fail_integer_range(java_double_text(value));
+  return static_cast<std::int64_t>(value);
+}
+
+std::int64_t cut_to_integer(const Decimal& value) {
+  const std::optional<std::int64_t> whole = value.to_integer();
+  if (!whole) fail_integer_range(value.to_string());
+  return *whole;
 }
 
 int take_digits(std::string_view& text, std::string& digits) {

@@ -6,11 +6,18 @@
 #include <string>
 #include <string_view>
 
+#include "samovar/decimal.h"
+
 /// Decimal digits to and from text and doubles.
 namespace samovar {
 
 /// Every whole number up to this is a double.
 inline constexpr std::uint64_t exact_in_double = std::uint64_t{1} << 53;
+
+[[noreturn]] void fail_integer_range(std::string_view value);
+/// Both throw a Data error for a value outside 64 bits.
+std::int64_t cut_to_integer(double value);
+std::int64_t cut_to_integer(const Decimal& value);
 
 /// Java's Math.round, at any size.
 inline double round_half_ceiling(double value) {

@@ -22,7 +22,7 @@ struct Blame {
 /// A column of `type` from `map(arena, cells...)`, for each row in which no argument is null. `Cells` are the
 /// arguments' kinds. A Data error from `map` fails that row alone.
 template <class... Cells, class Map, class... Columns>
-Column map_cells(Type type, const Blame& blame, Map map, const Columns&... arguments) {
+Column map_rows(Type type, const Blame& blame, Map map, const Columns&... arguments) {
   const std::size_t size = std::get<0>(std::tie(arguments...)).size();
   ColumnBuilder result(type, size);
   (result.inherit_nulls(arguments), ...);
