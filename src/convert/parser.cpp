@@ -20,8 +20,6 @@ bool is_true(std::string_view text) {
   return is_yes(text);
 }
 
-bool is_empty(const Text& text) { return text.empty(); }
-
 /// Whether the text is `wanted` in any case, followed by nothing but spaces.
 bool matches_padded(std::string_view text, std::string_view wanted) {
   std::size_t at = 0;
@@ -30,23 +28,6 @@ bool matches_padded(std::string_view text, std::string_view wanted) {
     if (simple_upper(next_code_point(text, at)) != simple_upper(next_code_point(wanted, wanted_at))) return false;
   }
   return text.find_first_not_of(' ', at) == std::string_view::npos;
-}
-
-/// The same cells and bytes, with each empty text null.
-Column empty_to_null(const Column& texts) {
-  const std::span<const Text> cells = texts.cells<Text>();
-  if (std::none_of(cells.begin(), cells.end(), is_empty)) return texts;
-  const std::size_t words = (cells.size() + 63) / 64;
-  const Buffer validity(words * sizeof(std::uint64_t));
-  for (std::size_t word = 0; word < words; ++word) {
-    std::uint64_t nulls = 0;
-    for (std::size_t row = word * 64; row < std::min(cells.size(), word * 64 + 64); ++row) {
-      nulls |= static_cast<std::uint64_t>(cells[row].empty()) << (row % 64);
-    }
-    reinterpret_cast<std::uint64_t*>(validity.data())[word] = ~nulls;
-  }
-  const Buffer shared(std::make_shared<const Column>(texts), cells.data(), cells.size_bytes());
-  return {texts.type(), cells.size(), shared, validity, {texts.buffers().begin(), texts.buffers().end()}};
 }
 
 /// Applies EmptyRules and the two switches that go with them.

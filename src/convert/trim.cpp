@@ -53,4 +53,20 @@ Column trim_texts(const Column& texts, Trim sides) {
   return trimmed.finish();
 }
 
+Column empty_to_null(const Column& texts) {
+  const std::span<const Text> cells = texts.cells<Text>();
+  if (std::none_of(cells.begin(), cells.end(), [](const Text& cell) { return cell.empty(); })) return texts;
+  const std::size_t words = (cells.size() + 63) / 64;
+  const Buffer validity(words * sizeof(std::uint64_t));
+  for (std::size_t word = 0; word < words; ++word) {
+    std::uint64_t nulls = 0;
+    for (std::size_t row = word * 64; row < std::min(cells.size(), word * 64 + 64); ++row) {
+      nulls |= static_cast<std::uint64_t>(cells[row].empty()) << (row % 64);
+    }
+    reinterpret_cast<std::uint64_t*>(validity.data())[word] = ~nulls;
+  }
+  const Buffer shared(std::make_shared<const Column>(texts), cells.data(), cells.size_bytes());
+  return {texts.type(), cells.size(), shared, validity, {texts.buffers().begin(), texts.buffers().end()}};
+}
+
 }

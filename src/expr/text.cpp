@@ -111,13 +111,6 @@ Column remove_digits(const Column& texts) {
   return filter_characters(texts, [](char32_t point) { return !is_digit(point); });
 }
 
-Column empty_to_null(const Column& texts) {
-  return map_cells(texts, [](const Text& cell, std::size_t row, ColumnBuilder& result) {
-    if (cell.empty()) result.set_null(row);
-    return cell;
-  });
-}
-
 Column text_length(const Column& texts) {
   const auto cells = texts.cells<Text>();
   ColumnBuilder lengths(Type::Integer, cells.size());

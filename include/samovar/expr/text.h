@@ -4,6 +4,7 @@
 
 #include "samovar/column.h"
 #include "samovar/sdk/conventions.h"
+#include "samovar/sdk/trim.h"
 
 /// Functions on String columns. Null stays null, positions and lengths count UTF-16 units, and values that do not
 /// change share their bytes with the input. Trimming is in sdk/trim.h.
@@ -26,7 +27,6 @@ Column remove_characters(const Column& texts, std::string_view characters);
 /// The digits of any script count. For an empty text the Calculator gives null, which `empty_to_null` does.
 Column keep_digits(const Column& texts);
 Column remove_digits(const Column& texts);
-Column empty_to_null(const Column& texts);
 
 /// An Integer column. Null has the length 0.
 Column text_length(const Column& texts);
