@@ -143,9 +143,11 @@ std::string convert_whole(Transcoder&& transcoder, std::string_view input) {
 }
 
 Charset::Charset(std::string_view name, const Conventions& conventions)
-    : name_(strip(name).empty() ? conventions.encoding : strip(name)),
-      system_name_(system_name_of(name_)),
-      replaces_(conventions.replace_bad_characters) {
+    : Charset(strip(name).empty() ? conventions.encoding : name) {
+  replaces_ = conventions.replace_bad_characters;
+}
+
+Charset::Charset(std::string_view name) : name_(strip(name)), system_name_(system_name_of(name_)) {
   if (is_utf8()) return;
   iconv_t converter = system_name_.empty() ? nullptr : open_converter("UTF-8", system_name_);
   if (converter == nullptr) fail(ErrorKind::Unsupported, "the encoding {} is not known", quote(name_));

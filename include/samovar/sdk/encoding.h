@@ -21,6 +21,8 @@ class Charset {
  public:
   /// The empty name means Conventions::encoding. Throws an Unsupported error for an unknown name.
   Charset(std::string_view name, const Conventions& conventions);
+  /// One that never replaces.
+  explicit Charset(std::string_view name);
 
   const std::string& name() const { return name_; }
   bool is_utf8() const { return system_name_ == "UTF-8"; }

@@ -1,0 +1,125 @@
+#include "trans/inlet.h"
+
+#include <algorithm>
+
+#include "samovar/sdk/strings.h"
+
+namespace samovar {
+namespace {
+
+bool agree(const RowMeta& a, const RowMeta& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](const ValueMeta& x, const ValueMeta& y) {
+    return x.type == y.type && equals_ignoring_case(x.name, y.name);
+  });
+}
+
+/// Stands in for values that another hop sent in the wrong type. As in Kettle they fail only a step that uses them.
+class WrongType final : public LazyConversion {
+ public:
+  static Column in_place_of(const Column& column, const ValueMeta& expected, std::string message) {
+    ColumnBuilder marks(Type::String, column.size());
+    std::fill_n(marks.cells<Text>().data(), column.size(), Text("?"));
+    marks.inherit_nulls(column);
+    return Column::lazy(marks.finish(), std::make_shared<WrongType>(expected, std::move(message)));
+  }
+
+  WrongType(ValueMeta field, std::string message) : field_(std::move(field)), message_(std::move(message)) {
+    field_.trim = Trim::Both;  // so that no writer takes the marks for text that it may copy
+  }
+
+  const ValueMeta& field() const override { return field_; }
+
+  Column convert(const Column& marks, RowErrors& errors) const override {
+    for (std::size_t row = 0; row < marks.size(); ++row) {
+      if (!marks.is_null(row)) errors.add(row, field_.name, message_);
+    }
+    return Column::constant(field_.type, {}, marks.size());
+  }
+
+ private:
+  ValueMeta field_;
+  std::string message_;
+};
+
+}
+
+void Inlet::add(RowSet& row_set) {
+  row_sets_.push_back(&row_set);
+  open_.push_back(&row_set);
+}
+
+void Inlet::hand_over(Port& port) {
+  port_ = &port;
+  for (RowSet* row_set : row_sets_) row_set->set_consumer(port.waiter);
+}
+
+void Inlet::wait_for(const RowSet& row_set, const std::function<bool()>& is_ready) {
+  while (!is_ready()) {
+    Waiter* producer = &row_set.producer();
+    port_->waiter.sleep_unless([&] { return is_ready() || &row_set.producer() != producer; }, {{producer}});
+  }
+}
+
+void Inlet::settle_layout() {
+  for (const RowSet* row_set : row_sets_) wait_for(*row_set, [&] { return row_set->layout() != nullptr; });
+  layout_ = row_sets_.empty() ? make_layout({}) : row_sets_.front()->layout();
+  const auto fits = [&](const RowSet* row_set) { return agree(*row_set->layout(), *layout_); };
+  if (!rules_.layout_is_used || std::all_of(row_sets_.begin(), row_sets_.end(), fits)) return;
+  for (const RowSet* row_set : row_sets_) {
+    wait_for(*row_set, [&] { return row_set->has_batch() || row_set->is_drained(); });
+    if (row_set->has_batch() || layout_->empty()) layout_ = row_set->layout();
+    if (row_set->has_batch()) return;
+  }
+}
+
+bool Inlet::is_ready() const {
+  return std::any_of(open_.begin(), open_.end(), [](const RowSet* row_set) { return row_set->has_batch(); }) ||
+         std::all_of(open_.begin(), open_.end(), [](const RowSet* row_set) { return row_set->is_drained(); });
+}
+
+std::optional<Batch> Inlet::take() {
+  while (true) {
+    std::erase_if(open_, [](const RowSet* row_set) { return row_set->is_drained(); });
+    // After the look at the row sets: a sender that was stopped has closed them too, and that is not the end of data.
+    port_->stop.check();
+    if (open_.empty()) return std::nullopt;
+    for (std::size_t tried = 0; tried < open_.size(); ++tried) {
+      RowSet& row_set = *open_[turn_++ % open_.size()];
+      if (!row_set.has_batch()) continue;
+      Batch batch = conform(row_set.take(), row_set);
+      counters_.read += static_cast<std::int64_t>(batch.rows());
+      return batch;
+    }
+
+    port_->flush();
+    Waiter::Reason reason;
+    for (const RowSet* row_set : open_) reason.awaited.push_back(&row_set->producer());
+    port_->waiter.sleep_unless(
+        [&] {
+          return !std::equal(open_.begin(), open_.end(), reason.awaited.begin(),
+                             [](const RowSet* one, const Waiter* awaited) {
+                               return !one->has_batch() && !one->is_drained() && &one->producer() == awaited;
+                             });
+        },
+        reason);
+  }
+}
+
+Batch Inlet::conform(Batch batch, const RowSet& from) const {
+  if (batch.layout() == layout_ || (rules_.mixed_layouts && !rules_.safe_mode)) return batch;
+  const auto mismatch = [&] {
+    return fmt::format("its inputs differ: rows from {} have the fields ({}), but others have ({})",
+                       from.producer().name(), batch.fields().describe(), layout_->describe());
+  };
+  if (batch.fields().size() != layout_->size() || (rules_.safe_mode && !agree(batch.fields(), *layout_))) {
+    throw Error(ErrorKind::Invalid, mismatch());
+  }
+  std::vector<Column> columns = batch.columns();
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    const ValueMeta& field = (*layout_)[index];
+    if (columns[index].type() != field.type) columns[index] = WrongType::in_place_of(columns[index], field, mismatch());
+  }
+  return {layout_, std::move(columns), batch.rows()};
+}
+
+}

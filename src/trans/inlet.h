@@ -1,0 +1,48 @@
+#pragma once
+
+#include <vector>
+
+#include "samovar/sdk/streams.h"
+#include "trans/port.h"
+#include "trans/row_set.h"
+
+namespace samovar {
+
+/// Reads some of a step copy's incoming row sets as one stream.
+class Inlet final : public Input {
+ public:
+  struct Rules {
+    bool mixed_layouts = false;  ///< Batches keep the layout that they were sent in.
+    bool safe_mode = false;      ///< Field names and types must agree, whatever the step.
+    bool layout_is_used = true;  ///< If not, it is not worth waiting for rows to settle it.
+  };
+
+  Inlet(Port& port, LiveCounters& counters, Rules rules) : port_(&port), counters_(counters), rules_(rules) {}
+
+  void add(RowSet& row_set);
+  const std::vector<RowSet*>& row_sets() const { return row_sets_; }
+  /// Moves the stream to another step copy's thread.
+  void hand_over(Port& port);
+  bool belongs_to(const Port& port) const { return port_ == &port; }
+
+  /// Waits for the senders' layouts. If they disagree, it is that of the first hop which has a row: as in Kettle, a
+  /// branch that stays empty does not count.
+  void settle_layout();
+  const Layout& layout() const override { return layout_; }
+  std::optional<Batch> take() override;
+  bool is_ready() const override;
+
+ private:
+  void wait_for(const RowSet& row_set, const std::function<bool()>& is_ready);
+  Batch conform(Batch batch, const RowSet& from) const;
+
+  Port* port_;
+  LiveCounters& counters_;
+  Rules rules_;
+  std::vector<RowSet*> row_sets_;
+  std::vector<RowSet*> open_;
+  std::size_t turn_ = 0;
+  Layout layout_;
+};
+
+}

@@ -1,0 +1,68 @@
+#include "trans/wait_graph.h"
+
+#include <utility>
+
+#include "samovar/error.h"
+#include "samovar/sdk/context.h"
+#include "samovar/sdk/strings.h"
+
+namespace samovar {
+
+void Waiter::sleep_unless(const std::function<bool()>& is_ready, const Reason& reason) {
+  std::unique_lock lock(graph_.mutex);
+  // Announced before the last look, so that a change after that look is sure to call for a wake-up.
+  asleep_ = true;
+  if (interrupted_ || is_ready()) {
+    asleep_ = false;
+  } else {
+    reason_ = &reason;
+    if (const std::vector<Waiter*> knot = find_knot(); !knot.empty()) untie(knot);
+    wakeup_.wait(lock, [this] { return !asleep_; });
+  }
+  if (interrupted_) throw Interrupted{};
+}
+
+void Waiter::wake() {
+  if (!asleep_) return;
+  {
+    const std::lock_guard lock(graph_.mutex);
+    asleep_ = false;
+  }
+  wakeup_.notify_one();
+}
+
+void Waiter::interrupt() {
+  interrupted_ = true;
+  wake();
+}
+
+std::vector<Waiter*> Waiter::find_knot() {
+  last_search_ = ++graph_.searches;
+  std::vector<Waiter*> reached{this};
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    for (Waiter* awaited : reached[next]->reason_->awaited) {
+      if (!awaited->asleep_) return {};
+      if (std::exchange(awaited->last_search_, last_search_) != last_search_) reached.push_back(awaited);
+    }
+  }
+  return reached;
+}
+
+void Waiter::untie(const std::vector<Waiter*>& knot) {
+  // A chain of full row sets ends at a step that wants other rows first. Its hop is the one to spill.
+  for (Waiter* sender : knot) {
+    const Reason& reason = *sender->reason_;
+    if (reason.may_overflow == nullptr || reason.awaited.front()->reason_->may_overflow != nullptr) continue;
+    *reason.may_overflow = true;
+    sender->asleep_ = false;
+    sender->wakeup_.notify_one();
+    return;
+  }
+  asleep_ = false;
+  std::vector<std::string> names;
+  names.reserve(knot.size());
+  for (const Waiter* waiter : knot) names.push_back(waiter->name_);
+  fail(ErrorKind::Failure, "these steps wait for each other and can never finish: {}", join(names, ", "));
+}
+
+}
