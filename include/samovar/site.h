@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "samovar/log.h"
 #include "samovar/variables.h"
@@ -22,6 +23,9 @@ Variables site_variables(const std::string& base_directory = {}, const Log& log 
 
 /// ".kettle" in KETTLE_HOME, else in user.home. It need not exist.
 std::string kettle_directory(const Variables& variables);
+
+/// The rules for paths in `maps`, then those of the variable SAMOVAR_MAP_PATH, which are joined by semicolons.
+std::vector<std::string> with_site_maps(std::vector<std::string> maps, const Variables& variables);
 
 struct ConfigurationFile {
   std::string path;

@@ -13,6 +13,7 @@
 
 #include "samovar/error.h"
 #include "samovar/sdk/properties.h"
+#include "samovar/sdk/strings.h"
 
 namespace samovar {
 namespace {
@@ -112,6 +113,14 @@ std::string kettle_directory(const Variables& variables) {
   const std::string home = variables.get("KETTLE_HOME");
   return std::filesystem::path(variables.get("user.dir")) / (home.empty() ? variables.get("user.home") : home) /
          ".kettle";
+}
+
+std::vector<std::string> with_site_maps(std::vector<std::string> maps, const Variables& variables) {
+  const std::string more = variables.get("SAMOVAR_MAP_PATH");
+  for (const std::string_view map : split(more, ';')) {
+    if (!strip(map).empty()) maps.emplace_back(strip(map));
+  }
+  return maps;
 }
 
 std::optional<ConfigurationFile> read_configuration(const std::string& path) {

@@ -141,7 +141,9 @@ class Site(ProgramTest):
         self.write("flows/main.ktr", transformation(make=generator(1), write=writer(r"D:\data\words")))
         flows = rf"--map-path=\\server\etl={self.folder}/flows"
         self.assertIn("D:", self.pan(r"-file=\\server\etl\main.ktr", flows, code=3))
-        self.pan(r"-file=\\server\etl\main.ktr", flows, "--map-path", rf"D:\data={self.folder}")
+        self.environment["SAMOVAR_VAR_SAMOVAR_MAP_PATH"] = rf"E:\=/absent; D:\data={self.folder}"
+        self.pan(r"-file=\\server\etl\main.ktr", flows, r"-logfile=D:\data\run.log")
+        self.assertIn("Finished!", self.read("run.log"))
         self.assertEqual(self.read("words"), "tea\n")
 
     def test_capture_writes_each_type(self) -> None:

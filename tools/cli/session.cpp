@@ -40,6 +40,10 @@ void check_whole_number(std::string_view option, const std::string& value) {
   throw Exit(exit_code::unexpected, fmt::format("the option -{} needs a whole number, not {}", option, quote(value)));
 }
 
+PathResolver paths_from(std::string start, const EngineOptions& options) {
+  return {std::move(start), with_site_maps(options.path_maps, options.variables)};
+}
+
 /// Reads the site's configuration and points the log where it asks for.
 EngineOptions set_up_site(const CommandLine& command, Console& console, const Log& log) {
   EngineOptions options{.variables = site_variables(command.base_directory, log),
@@ -52,7 +56,7 @@ EngineOptions set_up_site(const CommandLine& command, Console& console, const Lo
   if (command.batch_rows != 0) options.batch_rows = command.batch_rows;
 
   if (const std::string& file = command.log_file.empty() ? command.old_log_file : command.log_file; !file.empty()) {
-    console.add_file(PathResolver(options.base_directory, command.path_maps).resolve(file));
+    console.add_file(paths_from(options.base_directory, options).resolve(file));
   }
   if (options.variables.is_on("KETTLE_DISABLE_CONSOLE_LOGGING")) console.silence();
   check_whole_number("maxloglines", command.max_log_lines);
@@ -68,7 +72,7 @@ Session::Session(const Program& program, CommandLine command, std::shared_ptr<Co
       console_(std::move(console)),
       log_(console_, find_level(command_.level).level, std::string(program.subject)),
       engine_(set_up_site(command_, *console_, log_)),
-      resolver_(engine_.options().base_directory, engine_.options().path_maps),
+      resolver_(paths_from(engine_.options().base_directory, engine_.options())),
       files_(resolver_, engine_.registry(), nullptr) {
   if (!command_.level.empty()) {
     const LevelName& level = find_level(command_.level);
@@ -82,7 +86,7 @@ Session::Session(const Program& program, CommandLine command, std::shared_ptr<Co
 
 std::string Session::resolve_argument(const std::string& name) const {
   const std::filesystem::path start = std::filesystem::current_path() / command_.initial_directory;
-  return PathResolver(start, engine_.options().path_maps).resolve(name);
+  return paths_from(start, engine_.options()).resolve(name);
 }
 
 void Session::set_parameters(const std::function<bool(const std::string&, const std::string&)>& set) const {
