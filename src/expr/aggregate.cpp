@@ -5,7 +5,7 @@
 #include "expr/aggregate_state.h"
 #include "samovar/error.h"
 #include "samovar/sdk/convert.h"
-#include "samovar/sdk/gather.h"
+#include "samovar/sdk/trim.h"
 
 namespace samovar {
 namespace {
@@ -47,17 +47,6 @@ AggregateState make_state(const AggregateRule& rule, const ValueMeta& subject, S
   }
 }
 
-Column with_empty_as_null(const Column& texts) {
-  const auto cells = texts.cells<Text>();
-  const NullTest is_null(texts);
-  std::size_t row = 0;
-  while (row < cells.size() && (!cells[row].empty() || is_null(row))) ++row;
-  if (row == cells.size()) return texts;
-  Selection rows(cells.size());
-  for (std::uint32_t i = 0; i < rows.size(); ++i) rows[i] = cells[i].empty() ? no_row : i;
-  return gather(texts, rows);
-}
-
 }
 
 Column Aggregate::State::add_running(const Column& /*values*/, Groups /*groups*/) {
@@ -70,7 +59,7 @@ struct Aggregate::Parts {
   bool empty_is_null = false;
 
   Column prepared(const Column& values) const {
-    Column result = empty_is_null ? with_empty_as_null(values) : values;
+    Column result = empty_is_null ? empty_to_null(values) : values;
     if (!converter) return result;
     RowErrors errors;
     result = converter->convert(result, errors);

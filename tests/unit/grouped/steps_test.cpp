@@ -1,0 +1,111 @@
+#include <limits>
+
+#include "step_xml.h"
+
+namespace samovar::test {
+namespace {
+
+Rows output(const Batch& input, const std::string& type, const std::string& options) {
+  TestFlow flow;
+  return output_of(with_step(flow, input, type, options));
+}
+
+void expect_failure(TestFlow& flow, const std::string& message) {
+  EXPECT_FALSE(flow.run().success);
+  EXPECT_NE(flow.log().find(message), std::string::npos) << flow.log();
+}
+
+void expect_failure(const Batch& input, const std::string& type, const std::string& options,
+                    const std::string& message) {
+  TestFlow flow;
+  expect_failure(with_step(flow, input, type, options), message);
+}
+
+TEST(GroupBy, OnlyTheResultOfAnIntegerSumCanOverflow) {
+  const Value most = std::numeric_limits<std::int64_t>::max();
+  EXPECT_EQ(output(batch_of("i Integer", {{most}, {1}, {-1}}), "GroupBy", grouping({}, {{"SUM", "i"}})),
+            (Rows{{most}}));
+  const Batch twice = batch_of("i Integer", {{most}, {most}});
+  EXPECT_EQ(output(twice, "GroupBy", grouping({}, {{"AVERAGE", "i"}})), (Rows{{most}}));
+  expect_failure(twice, "GroupBy", grouping({}, {{"SUM", "i"}}), "the sum of field 'i' is 18446744073709551614");
+}
+
+TEST(GroupBy, RefusesBadAggregates) {
+  const Batch input = batch_of("i Integer, s String", {{1, "one"}});
+  expect_failure(input, "GroupBy", grouping({}, {{"PERCENTILE", "i", "most"}}), "is 'most', not a number");
+  expect_failure(input, "GroupBy", grouping({}, {{"PERCENTILE", "i", "101"}}), "101 is not between 0 and 100");
+  expect_failure(input, "GroupBy", grouping({}, {{"-", "i"}}), "has no type");
+  expect_failure(input, "GroupBy", grouping({}, {{"SUM", "s"}}), "'one'");
+}
+
+TEST(MemoryGroupBy, DeviationSkipsNulls) {
+  EXPECT_EQ(output(batch_of("i Integer", {{1}, {Value()}, {5}}), "MemoryGroupBy", grouping({}, {{"STD_DEV", "i"}})),
+            (Rows{{2.0}}));
+}
+
+TEST(Denormaliser, RanksNumbersAsNumbersAndJoinsLaterNulls) {
+  const auto target = [](const std::string& aggregation) {
+    return tag("field", tag("field_name", "v") + tag("key_value", "a") + tag("target_name", aggregation) +
+                            tag("target_type", "String") + tag("target_aggregation_type", aggregation));
+  };
+  const Batch input = batch_of("k String, v Integer", {{"a", Value()}, {"a", 9}, {"a", Value()}, {"a", 10}});
+  EXPECT_EQ(output(input, "Denormaliser",
+                   tag("key_field", "k") + tag("fields", target("MAX") + target("CONCAT_COMMA") + target("COUNT_ALL"))),
+            (Rows{{"10", "9,null,10", "4"}}));
+}
+
+TEST(Normaliser, ConvertsToTheTypeOfTheFirstField) {
+  const auto field = [](const std::string& name) {
+    return tag("field", tag("name", name) + tag("value", name) + tag("norm", "v"));
+  };
+  EXPECT_EQ(output(batch_of("n Number, i Integer", {{0.5, 2}}), "Normaliser",
+                   tag("typefield", "t") + tag("fields", field("n") + field("i"))),
+            (Rows{{"n", 0.5}, {"i", 2.0}}));
+}
+
+TEST(StreamLookup, ADefaultTakesTheTypeOfTheFieldThatIsReturned) {
+  TestFlow flow;
+  flow.source("table", batch_of("k Integer, v Integer", {{1, 10}})).hop("table", "it");
+  with_step(flow, batch_of("k Integer", {{1}, {2}}), "StreamLookup", lookup_of_v("String", "-1"));
+  EXPECT_EQ(output_of(flow), (Rows{{1, 10}, {2, -1}}));
+}
+
+TEST(StreamLookup, NamesTheKeyThatDoesNotConvert) {
+  TestFlow flow;
+  flow.source("table", batch_of("k Integer, v Integer", {{1, 10}})).hop("table", "it");
+  expect_failure(with_step(flow, batch_of("k String", {{"1"}, {"two"}}), "StreamLookup", lookup_of_v("Integer", "")),
+                 "'two'");
+}
+
+TEST(ClosureGenerator, StopsAtTheFiftiethAncestor) {
+  const std::string options = tag("parent_id_field", "p") + tag("child_id_field", "c") + tag("distance_field", "d");
+  Rows chain;
+  for (int child = 1; child < 50; ++child) chain.push_back({child - 1, child});
+  EXPECT_EQ(output(batch_of("p Integer, c Integer", chain), "ClosureGenerator", options).back(), (Row{0, 49, 49}));
+  chain.push_back({49, 50});
+  expect_failure(batch_of("p Integer, c Integer", chain), "ClosureGenerator", options,
+                 "c = '50' has more than 49 levels");
+}
+
+TEST(UnivariateStats, DescribesNegativeValues) {
+  const auto subject = [](const std::string& interpolate) {
+    return tag("univariate_stats", tag("source_field_name", "i") + tag("stdDev", "N") + tag("percentile", "0.25") +
+                                       tag("interpolate", interpolate));
+  };
+  const Batch input = batch_of("i Integer", {{-8}, {-1}, {Value()}, {-4}, {-3}});
+  EXPECT_EQ(output(input, "UnivariateStats", subject("Y")), (Rows{{4.0, -4.0, -8.0, -1.0, -3.5, -7.0}}));
+  EXPECT_EQ(output(input, "UnivariateStats", subject("N")), (Rows{{4.0, -4.0, -8.0, -1.0, -3.5, -6.0}}));
+}
+
+TEST(FuzzyMatch, RejectsATextThatSoundexCannotEncode) {
+  TestFlow flow;
+  flow.source("table", batch_of("name String", {{"Robert"}})).hop("table", "it");
+  with_step(flow, batch_of("s String", {{"Müller"}, {"Rupert"}}), "FuzzyMatch",
+            tag("from", "table") + tag("lookupfield", "name") + tag("mainstreamfield", "s") +
+                tag("algorithm", "soundex") + tag("outputmatchfield", "match"));
+  EXPECT_EQ(output_of(flow.step("rejected", "Dummy").error_hop("it", "rejected")), (Rows{{"Rupert", "Robert"}}));
+  EXPECT_EQ(flow.rows("rejected"), (Rows{{"Müller"}}));
+}
+
+}
+}
