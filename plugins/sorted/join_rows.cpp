@@ -30,7 +30,7 @@ class JoinRows : public WithSettings<JoinRowsSettings> {
   static constexpr StepTraits traits{.title = "Join rows (cartesian product)",
                                      .summary = "Writes every combination of one row from each stream.",
                                      .single_copy = true,
-                                     .mixed_layouts = true};
+                                     .all_info = true};
 
   std::optional<RowMeta> bind(Binding& binding) override {
     steps_ = senders(context());

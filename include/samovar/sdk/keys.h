@@ -28,7 +28,7 @@ class KeyEncoder {
   /// Throws a Data error instead.
   Column encode(const Batch& batch) const;
 
-  /// The key fields of a row for a message, such as: id = "7", name = null.
+  /// The key fields of a row for a message, such as: id = '7', name = null.
   std::string describe(const Batch& batch, std::size_t row) const;
 
  private:

@@ -92,6 +92,7 @@ struct StepTraits {
   bool writes = false;            ///< It changes something outside the run.
   bool single_copy = false;       ///< It needs to see all rows, so several copies change its result.
   bool mixed_layouts = false;     ///< It ignores values, so batches reach it in whatever layout they were sent.
+  bool all_info = false;          ///< Every incoming hop is an info stream, though no option names it.
 };
 
 /// A step type as the registry holds it.

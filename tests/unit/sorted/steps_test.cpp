@@ -172,7 +172,7 @@ TEST(MergeJoin, NamesTheStreamAndBothKeysOfAHarmfulDisorder) {
   for (std::size_t round = 0; round < 4; ++round) {
     TestFlow flow(setup(round));
     EXPECT_FALSE(connect(flow, {{{1, 0}, {3, 1}, {2, 2}}, {{2, 0}}}, "MergeJoin", merge_join("INNER")).run().success);
-    EXPECT_NE(flow.log().find(R"("s0" are not in key order, so matches can be lost: (k = "2") comes after (k = "3"))"),
+    EXPECT_NE(flow.log().find("'s0' are not in key order, so matches can be lost: (k = '2') comes after (k = '3')"),
               std::string::npos)
         << flow.log();
   }
@@ -211,7 +211,7 @@ TEST(BlockUntilStepsFinish, RefusesToWaitForTheStepThatItFeeds) {
   flow.source("in", batch_of("n Integer", {{1}})).step("after", "Dummy");
   flow.step("wait", "BlockUntilStepsFinish", "<steps><step><name>after</name></step></steps>");
   EXPECT_FALSE(flow.hop("in", "wait").hop("wait", "after").run().success);
-  EXPECT_NE(flow.log().find(R"(cannot wait for "after")"), std::string::npos) << flow.log();
+  EXPECT_NE(flow.log().find("cannot wait for 'after'"), std::string::npos) << flow.log();
 }
 
 }
