@@ -7,9 +7,11 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <limits>
 
 #include "samovar/error.h"
 #include "samovar/sdk/number_text.h"
+#include "value/scaled.h"
 
 namespace samovar {
 namespace {
@@ -19,6 +21,15 @@ constexpr std::array<char32_t, 36> zeros{0x660,  0x6F0,  0x7C0,  0x966,  0x9E6, 
                                          0xC66,  0xCE6,  0xD66,  0xDE6,  0xE50,  0xED0,  0xF20,  0x1040, 0x1090,
                                          0x17E0, 0x1810, 0x1946, 0x19D0, 0x1A80, 0x1A90, 0x1B50, 0x1BB0, 0x1C40,
                                          0x1C50, 0xA620, 0xA8D0, 0xA900, 0xA9D0, 0xA9F0, 0xAA50, 0xABF0, 0xFF10};
+
+/// Java before 19 writes a double that fits a long with all its digits, but for one from 2^58 and two from 2^61.
+ShortestDigits long_digits(double size) {
+  const int dropped = static_cast<int>(size >= 0x1p58) + static_cast<int>(size >= 0x1p61);
+  ShortestDigits rounded{
+      divide_magnitudes(static_cast<std::uint64_t>(size), ten_to_64[dropped], false, Rounding::HalfUp), dropped};
+  for (; rounded.digits % 10 == 0; ++rounded.exponent) rounded.digits /= 10;
+  return rounded;
+}
 
 /// -1 if there is none.
 int take_digit(std::string_view& text) {
@@ -71,8 +82,11 @@ std::optional<std::int64_t> take_exponent(std::string_view& text) {
 }
 
 ShortestDigits shortest_digits(double value) {
+  const double size = std::abs(value);
+  if (size > 0x1p53 && size < 0x1p63) return long_digits(size);
+  if (size == std::numeric_limits<double>::denorm_min()) return {49, -325};  // format-special-numbers
   std::array<char, 32> text{};
-  const char* end = std::to_chars(text.begin(), text.end(), std::abs(value), std::chars_format::scientific).ptr;
+  const char* end = std::to_chars(text.begin(), text.end(), size, std::chars_format::scientific).ptr;
   ShortestDigits shortest{0, 1};
   const char* at = text.data();
   for (; *at != 'e'; ++at) {

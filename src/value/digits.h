@@ -43,7 +43,8 @@ struct ShortestDigits {
   int exponent;
 };
 
-/// The fewest digits that read back as the magnitude of a finite value. They do not end in zero, unless they are 0.
+/// The digits of Java's Double.toString for a finite value: as a rule, the fewest that read back as its magnitude.
+/// They do not end in zero, unless they are 0.
 ShortestDigits shortest_digits(double value);
 /// The double nearest to digits * 10^exponent.
 double nearest_double(std::string_view digits, std::int64_t exponent);
