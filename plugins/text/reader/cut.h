@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+
+#include "reader/tokenizer.h"
+#include "samovar/column.h"
+#include "samovar/sdk/encoding.h"
+
+/// From records to columns of text, whose cells point into the records' buffer.
+namespace samovar::text {
+
+/// Null in a record that lacks the field.
+Column cut_field(const Dialect& dialect, const Records& records, std::span<const Record> rows, std::size_t field);
+
+/// A field at a fixed place in its line.
+struct Stretch {
+  enum class Unit {
+    Characters,    ///< Of decoded text.
+    EncodedBytes,  ///< Of decoded text, counted as they were in the file.
+    RawBytes,      ///< Of text that is still in the file's encoding.
+  };
+
+  std::string name;
+  std::size_t position;
+  std::size_t length;
+  Unit unit;
+};
+
+/// Bytes that are not valid in the charset, as when the stretch splits a character, become null and are reported.
+Column cut_stretch(const Stretch& stretch, const Charset& charset, const Records& records, std::span<const Record> rows,
+                   RowErrors& errors);
+
+}

@@ -1,0 +1,117 @@
+#include "reader/scan.h"
+
+#include <bit>
+
+#define HWY_DISABLED_TARGETS (HWY_SSE4 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "reader/scan.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace samovar::text::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// One bit for each of 64 bytes.
+HWY_INLINE std::uint64_t find(const char* block, char wanted) {
+  const hn::CappedTag<std::uint8_t, 64> tag;
+  const auto pattern = hn::Set(tag, static_cast<std::uint8_t>(wanted));
+  std::uint64_t bits = 0;
+#pragma GCC unroll 4
+  for (std::size_t at = 0; at < 64; at += hn::Lanes(tag)) {
+    std::uint64_t part = 0;
+    const auto bytes = hn::LoadU(tag, reinterpret_cast<const std::uint8_t*>(block + at));
+    hn::StoreMaskBits(tag, hn::Eq(bytes, pattern), reinterpret_cast<std::uint8_t*>(&part));
+    bits |= part << at;
+  }
+  return bits;
+}
+
+/// Sets the bits from each odd set bit up to, but without, the next.
+HWY_INLINE std::uint64_t between_pairs(std::uint64_t bits) {
+#pragma GCC unroll 6
+  for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+  return bits;
+}
+
+/// Writes eight offsets at a time whatever their number, since a loop of the exact length would be mispredicted.
+HWY_INLINE void write_offsets(std::uint64_t bits, std::uint32_t base, std::uint32_t* to) {
+  do {
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; ++i) {
+      std::uint32_t offset = base + static_cast<std::uint32_t>(std::countr_zero(bits));
+      asm("" : "+r"(offset));  // gathering these into a vector store is slower than eight plain ones
+      *to++ = offset;
+      bits &= bits - 1;
+    }
+  } while (bits != 0);
+}
+
+std::size_t run_scan(const Scan& request) {
+  const Scan scan = request;
+  std::size_t marks = 0;
+  std::size_t lines = 0;
+  std::uint64_t was_enclosed = 0;
+  std::uint64_t after_edge = 1;
+  std::uint64_t after_closing = 0;
+  for (std::uint32_t at = scan.from; at < scan.to; at += 64) {
+    const char* block = scan.text + at;
+    const std::uint64_t breaks = find(block, '\n') | find(block, '\r');
+    const std::uint64_t quotes = find(block, scan.enclosure) & ~breaks;
+    const std::uint64_t enclosed = between_pairs(quotes) ^ was_enclosed;
+    const std::uint64_t closing = quotes & ~enclosed;
+    std::uint64_t edges = (find(block, scan.separator) | breaks) & ~enclosed;
+
+    std::uint64_t stops = (quotes & enclosed & ~(edges << 1 | after_edge)) | ((closing << 1 | after_closing) & ~edges) |
+                          (breaks & enclosed) | (find(block, scan.escape) & ~breaks);
+    if (scan.to - at < 64) stops |= std::uint64_t{1} << (scan.to - at);
+    was_enclosed = 0 - (enclosed >> 63);
+    after_edge = edges >> 63;
+    after_closing = closing >> 63;
+    edges &= ~stops & (stops - 1);
+
+    write_offsets(edges, at, scan.marks + marks);
+    std::uint64_t ends = edges & breaks;
+    do {
+      scan.line_ends[lines] = static_cast<std::uint16_t>(marks + std::popcount(edges & ~ends & (ends - 1)));
+      lines += ends != 0 ? 1 : 0;
+      ends &= ends - 1;
+    } while (ends != 0);
+    marks += std::popcount(edges);
+    if (stops != 0) break;
+  }
+  return lines;
+}
+
+}
+}
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace samovar::text {
+
+// Highway's own dispatch is in libhwy, which spends 3 ms calibrating a timer whenever it is loaded.
+const std::vector<Scanner>& scanners() {
+  static const std::vector<Scanner> usable = [] {
+    std::vector<Scanner> found;
+#if HWY_ARCH_X86
+    const auto offer = [&](bool supported, const Scanner& scanner) {
+      if (supported && scanner.run != nullptr) found.push_back(scanner);
+    };
+    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+    const bool avx512 =
+        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq");
+    offer(avx2 && avx512, {"AVX-512", HWY_CHOOSE_AVX3(run_scan)});
+    offer(avx2, {"AVX2", HWY_CHOOSE_AVX2(run_scan)});
+    offer(__builtin_cpu_supports("ssse3"), {"SSSE3", HWY_CHOOSE_SSSE3(run_scan)});
+#endif
+    found.push_back({"baseline", &HWY_STATIC_DISPATCH(run_scan)});
+    return found;
+  }();
+  return usable;
+}
+
+}
+#endif

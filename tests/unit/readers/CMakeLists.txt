@@ -1,0 +1,7 @@
+set(text ${PROJECT_SOURCE_DIR}/plugins/text)
+list(APPEND units blocks.cpp cut.cpp record_reader.cpp scan.cpp tokenizer.cpp)
+list(TRANSFORM units PREPEND ${text}/reader/)
+samovar_add_unit_tests(SOURCES ${units} LIBRARIES GTest::gmock)
+target_include_directories(readers_tests PRIVATE ${text})
+target_include_directories(readers_tests SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
+add_dependencies(readers_tests plugin_text)
