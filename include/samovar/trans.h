@@ -26,6 +26,8 @@ struct StepStatus {
 /// Sees each batch that a step writes, once however many hops it takes. It runs on the thread of that step copy, so
 /// the copies of a step call it at the same time. The batch may be kept. If it throws, the run fails.
 using RowListener = std::function<void(std::size_t copy, const Batch& batch)>;
+/// The same for the rows that a step rejects, as they came in, with one reason for each.
+using ErrorListener = std::function<void(std::size_t copy, const Batch& batch, std::span<const RowError> reasons)>;
 
 /// One run of a transformation. Set it up, then `run` it, or `start` and `wait`.
 class Trans {
@@ -52,7 +54,7 @@ class Trans {
   void set_log(std::shared_ptr<LogSink> sink, LogLevel level);
   /// Each throws if there is no such step.
   void on_rows(const std::string& step, RowListener listener);
-  void on_error_rows(const std::string& step, RowListener listener);
+  void on_error_rows(const std::string& step, ErrorListener listener);
 
   /// Loads every step's options and initialises every copy. Logs and throws the failure if one cannot run; no row has
   /// moved then.

@@ -68,19 +68,22 @@ class FilterRows : public WithSettings<FilterRowsSettings> {
       RowErrors errors;
       const auto marks = test_->evaluate(*batch, errors);
       const std::size_t good = errors.empty() ? batch->rows() : errors.first_per_row().front().row;
-      route(*batch, std::span(marks).first(good), passed, failed);
+      route(streams, *batch, std::span(marks).first(good), passed, failed);
       errors.throw_first();
     }
   }
 
  private:
-  static void route(const Batch& batch, std::span<const std::uint8_t> marks, Output* passed, Output* failed) {
+  static void route(Streams& streams, const Batch& batch, std::span<const std::uint8_t> marks, Output* passed,
+                    Output* failed) {
     if (passed == failed) {
       passed->put(batch.slice(0, marks.size()));
       return;
     }
-    if (passed != nullptr) passed->put(filter(batch, rows_marked(marks, 1)));
-    if (failed != nullptr) failed->put(filter(batch, rows_marked(marks, 0)));
+    std::vector<Streams::Route> routes;
+    if (passed != nullptr) routes.push_back({passed, rows_marked(marks, 1)});
+    if (failed != nullptr) routes.push_back({failed, rows_marked(marks, 0)});
+    streams.put_routed(batch, routes);
   }
 
   Condition condition_;

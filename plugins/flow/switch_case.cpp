@@ -69,7 +69,7 @@ class SwitchCase : public WithSettings<SwitchCaseSettings> {
       RowErrors errors;
       const Column read = batch->column(index_).resolve(errors);
       const Column values = formatter_ ? formatter_->format(read) : converter_->convert(read, errors);
-      route(*batch, values.slice(0, errors.empty() ? values.size() : errors.first_per_row().front().row));
+      route(streams, *batch, values.slice(0, errors.empty() ? values.size() : errors.first_per_row().front().row));
       errors.throw_first();
     }
   }
@@ -122,17 +122,18 @@ class SwitchCase : public WithSettings<SwitchCaseSettings> {
     return found;
   }
 
-  void route(const Batch& batch, const Column& values) {
+  void route(Streams& streams, const Batch& batch, const Column& values) {
     const Column keys = keys_of(values);
     const Selection ids = settings().contains ? find_inside(keys.cells<Text>()) : table_.find(keys.cells<Text>());
-    std::vector<Selection> chosen(outputs_.size());
+    std::vector<Streams::Route> chosen;
+    chosen.reserve(outputs_.size());
+    for (Output* output : outputs_) chosen.push_back({output, {}});
     for (std::uint32_t row = 0; row < ids.size(); ++row) {
       const Route& found = routes_[std::min<std::size_t>(ids[row], routes_.size() - 1)];
-      for (const std::size_t output : counts_as_null(values, row) ? null_route_ : found) chosen[output].push_back(row);
+      for (const std::size_t output : counts_as_null(values, row) ? null_route_ : found)
+        chosen[output].rows.push_back(row);
     }
-    for (std::size_t output = 0; output < chosen.size(); ++output) {
-      if (!chosen[output].empty()) outputs_[output]->put(filter(batch, chosen[output]));
-    }
+    streams.put_routed(batch, chosen);
   }
 
   ValueMeta field_;

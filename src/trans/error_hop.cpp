@@ -4,8 +4,8 @@
 
 namespace samovar {
 
-ErrorHop::ErrorHop(const ErrorHandling& handling, std::string_view usual_code, const Context& context,
-                   LiveCounters& counters, Output& output)
+ErrorHop::ErrorHop(const ErrorHandling& handling, std::string_view usual_code, const StepContext& context,
+                   LiveCounters& counters, Output& output, std::span<const ErrorListener> listeners)
     : field_names_{context.expand({handling.count_field}), context.expand({handling.description_field}),
                    context.expand({handling.fields_field}), context.expand({handling.codes_field})},
       usual_code_(usual_code),
@@ -13,7 +13,9 @@ ErrorHop::ErrorHop(const ErrorHandling& handling, std::string_view usual_code, c
       max_percent_(context.expand_integer({handling.max_percent}, "max_pct_errors", 0)),
       min_percent_rows_(context.expand_integer({handling.min_percent_rows}, "min_pct_rows", 0)),
       counters_(counters),
-      output_(output) {}
+      output_(output),
+      copy_(context.copy()),
+      listeners_(listeners) {}
 
 const Layout& ErrorHop::layout_for(const Layout& rejected) {
   if (rejected == rejected_layout_) return layout_;
@@ -45,7 +47,9 @@ void ErrorHop::send(const Batch& input, std::span<const RowError> errors) {
   for (std::size_t index = 0; index < values.size(); ++index) {
     if (!field_names_[index].empty()) added.push_back(values[index].finish());
   }
-  output_.put(filter(input, rows).extended(layout_for(input.layout()), added));
+  const Batch rejected = filter(input, rows);
+  for (const ErrorListener& listener : listeners_) listener(copy_, rejected, errors);
+  output_.put(rejected.extended(layout_for(input.layout()), added));
 }
 
 std::optional<std::string> ErrorHop::percentage_breach(std::int64_t rows_read) const {

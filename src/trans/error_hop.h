@@ -20,8 +20,8 @@ class ErrorHop {
     std::string message;
   };
 
-  ErrorHop(const ErrorHandling& handling, std::string_view usual_code, const Context& context, LiveCounters& counters,
-           Output& output);
+  ErrorHop(const ErrorHandling& handling, std::string_view usual_code, const StepContext& context,
+           LiveCounters& counters, Output& output, std::span<const ErrorListener> listeners);
 
   void announce(const Layout& rejected);
   /// `input` is the batch last taken, and `errors` are in row order. Rows past a breach are not sent.
@@ -44,6 +44,8 @@ class ErrorHop {
   bool has_passed_min_rows_ = false;
   LiveCounters& counters_;
   Output& output_;
+  std::size_t copy_;
+  std::span<const ErrorListener> listeners_;
   Layout rejected_layout_;
   Layout layout_;
 };

@@ -20,7 +20,7 @@ std::int64_t coarse_milliseconds() {
 }
 
 Outlet::Outlet(Port& port, Sender sender, std::vector<OutgoingHop*> hops, Spread spread,
-               const std::vector<RowListener>& listeners, std::atomic<std::int64_t>* delivered)
+               std::span<const RowListener> listeners, std::atomic<std::int64_t>* delivered)
     : port_(&port),
       sender_(sender),
       hops_(std::move(hops)),
@@ -51,9 +51,20 @@ void Outlet::announce(const Layout& layout) {
 
 void Outlet::put(const Batch& batch) {
   port_->stop.check();
-  if (batch.layout()) announce(batch.layout());
+  flush();
+  show(batch);
+  send(batch);
+}
+
+void Outlet::put_unseen(const Batch& batch) {
+  port_->stop.check();
   flush();
   send(batch);
+}
+
+void Outlet::show(const Batch& batch) const {
+  if (batch.empty()) return;
+  for (const RowListener& listener : listeners_) listener(sender_.copy, batch);
 }
 
 void Outlet::put_row(const Row& row) {
@@ -66,11 +77,14 @@ void Outlet::put_row(const Row& row) {
 
 void Outlet::flush() {
   if (!collected_ || collected_->rows() == 0) return;
-  send(collected_->finish());
+  const Batch batch = collected_->finish();
+  show(batch);
+  send(batch);
   last_flush_ms_ = coarse_milliseconds();
 }
 
 void Outlet::send(const Batch& batch) {
+  if (batch.layout()) announce(batch.layout());
   if (batch.rows() <= sender_.batch_rows) {
     if (!batch.empty()) route(batch);
     return;
@@ -83,7 +97,6 @@ void Outlet::send(const Batch& batch) {
 }
 
 void Outlet::route(const Batch& batch) {
-  for (const RowListener& listener : listeners_) listener(sender_.copy, batch);
   if (hops_.empty() && delivered_ != nullptr) *delivered_ += static_cast<std::int64_t>(batch.rows());
   for (const OutgoingHop* hop : hops_) {
     if (hop->partitioning != nullptr) partition(batch, *hop);

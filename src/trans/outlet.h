@@ -33,12 +33,14 @@ class Outlet final : public Output {
 
   /// Adds to `delivered`, if that is set, each row once for each row set that gets it, and once if there is none.
   Outlet(Port& port, Sender sender, std::vector<OutgoingHop*> hops, Spread spread,
-         const std::vector<RowListener>& listeners, std::atomic<std::int64_t>* delivered);
+         std::span<const RowListener> listeners, std::atomic<std::int64_t>* delivered);
 
   void put(const Batch& batch) override;
+  /// The two halves of `put`: telling the listeners, and routing.
+  void show(const Batch& batch) const;
+  void put_unseen(const Batch& batch);
   void put_row(const Row& row) override;
   void announce(const Layout& layout) override;
-  bool is_announced() const { return layout_ != nullptr; }
   /// Sends the rows that `put_row` has collected.
   void flush();
 
@@ -58,7 +60,7 @@ class Outlet final : public Output {
   Sender sender_;
   std::vector<OutgoingHop*> hops_;
   Spread spread_;
-  const std::vector<RowListener>& listeners_;
+  std::span<const RowListener> listeners_;
   std::atomic<std::int64_t>* delivered_;
   std::vector<RowSet*> plain_;  ///< Of the hops that do not partition, in the order of their turns.
   std::size_t turn_ = 0;

@@ -23,7 +23,7 @@ Outlet StepStreams::make_outlet(std::vector<OutgoingHop*> hops, Outlet::Spread s
           {context.copy(), context.batch_rows(), context.conventions()},
           std::move(hops),
           spread,
-          for_errors ? owner_.listeners.error_rows : owner_.listeners.rows,
+          for_errors ? std::span<const RowListener>() : owner_.listeners.rows,
           for_errors ? nullptr : &owner_.counters.written};
 }
 
@@ -46,7 +46,7 @@ void StepStreams::finish_wiring() {
   if (plan.error_handling == nullptr) return;
   error_output_.emplace(make_outlet(for_errors, Outlet::Spread::Distribute, true));
   error_hop_.emplace(*plan.error_handling, plan.type->traits.error_code, owner_.context, owner_.counters,
-                     *error_output_);
+                     *error_output_, owner_.listeners.error_rows);
 }
 
 void StepStreams::settle_layouts() {
@@ -153,6 +153,19 @@ Output* StepStreams::target(const TargetStep& step) {
   }
   if (output_layout_ && !outlet->hops().front()->has_own_layout) outlet->announce(output_layout_);
   return outlet;
+}
+
+void StepStreams::put_routed(const Batch& batch, const std::vector<Route>& routes) {
+  if (!owner_.listeners.rows.empty()) {
+    Selection all;
+    for (const Route& route : routes) all.insert(all.end(), route.rows.begin(), route.rows.end());
+    std::sort(all.begin(), all.end());
+    if (!all.empty()) main_output_->show(gather(batch, all));
+  }
+  for (const Route& route : routes) {
+    Outlet& outlet = route.to == this ? *main_output_ : dynamic_cast<Outlet&>(*route.to);
+    if (!route.rows.empty()) outlet.put_unseen(filter(batch, route.rows));
+  }
 }
 
 void StepStreams::set_target_layout(const TargetStep& step, Layout layout) {

@@ -12,7 +12,7 @@ namespace samovar {
 /// Who watches a step's rows.
 struct Listeners {
   std::vector<RowListener> rows;
-  std::vector<RowListener> error_rows;
+  std::vector<ErrorListener> error_rows;
 };
 
 /// All the hops of one step copy, as its step sees them.
@@ -63,6 +63,7 @@ class StepStreams final : public Streams, public Binding {
   Input& info(const InfoStep& step) override { return info_inputs_.at(info_source(step)); }
   std::vector<Input*> inputs() override;
   Output* target(const TargetStep& step) override;
+  void put_routed(const Batch& batch, const std::vector<Route>& routes) override;
   void screen(const Batch& input, const RowErrors& errors, const std::function<void(const Selection&)>& act) override;
   void reject(const Batch& input, const RowError& error) override;
 

@@ -36,7 +36,7 @@ void Trans::on_rows(const std::string& step, RowListener listener) {
   state_->listeners_of(step).rows.push_back(std::move(listener));
 }
 
-void Trans::on_error_rows(const std::string& step, RowListener listener) {
+void Trans::on_error_rows(const std::string& step, ErrorListener listener) {
   state_->listeners_of(step).error_rows.push_back(std::move(listener));
 }
 

@@ -88,7 +88,8 @@ Capture::Capture(Trans& trans, std::unique_ptr<ByteSink> sink) : sink_(std::move
   for (const StepMeta& step : trans.meta().steps()) {
     if (!step.runs) continue;
     trans.on_rows(step.name, listener(steps_[step.name].written));
-    trans.on_error_rows(step.name, listener(steps_[step.name].rejected));
+    trans.on_error_rows(step.name, [keep = listener(steps_[step.name].rejected)](
+                                       std::size_t copy, const Batch& batch, auto /*reasons*/) { keep(copy, batch); });
   }
 }
 

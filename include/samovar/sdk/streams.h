@@ -49,6 +49,13 @@ class Streams : public Input, public Output {
   /// Null if the name is empty or no step has it. Throws if the step exists but no enabled hop leads to it.
   virtual Output* target(const TargetStep& step) = 0;
 
+  struct Route {
+    Output* to;      ///< A target, or these streams.
+    Selection rows;  ///< Ascending.
+  };
+  /// Puts each route's rows of the batch. Listeners see them in the batch's order, not route by route.
+  virtual void put_routed(const Batch& batch, const std::vector<Route>& routes) = 0;
+
   /// Sends the failed rows of `input`, the batch last taken, down the error hop, and calls `act` with the other rows.
   /// With no error hop, or past one of its limits, `act` gets only the rows before that point, and this then throws.
   virtual void screen(const Batch& input, const RowErrors& errors,
