@@ -2,9 +2,8 @@
 #include <map>
 
 #include "samovar/expr/unicode.h"
-#include "samovar/sdk/convert.h"
 #include "samovar/sdk/key_table.h"
-#include "samovar/sdk/number_text.h"
+#include "samovar/sdk/plain_text.h"
 #include "samovar/sdk/step.h"
 #include "substitute.h"
 
@@ -36,20 +35,6 @@ struct ValueMapperSettings {
   }
 };
 
-/// Numbers and dates are matched by a fixed text, not by their mask (value-mapper-non-string-source).
-ValueMeta matched_as(const ValueMeta& field) {
-  if (field.type == Type::Integer) return {.type = field.type, .mask = "0"};
-  if (field.type == Type::Date) return {.type = field.type, .mask = "yyyy/MM/dd HH:mm:ss.SSS"};
-  return field;
-}
-
-Column java_texts(const Column& numbers) {
-  ColumnBuilder texts(Type::String);
-  for (const double number : numbers.cells<double>()) texts.append_text(java_double_text(number));
-  texts.inherit_nulls(numbers);
-  return texts.finish();
-}
-
 class ValueMapper : public WithSettings<ValueMapperSettings, BatchStep> {
  public:
   static constexpr StepTraits traits{.title = "Value mapper",
@@ -60,7 +45,7 @@ class ValueMapper : public WithSettings<ValueMapperSettings, BatchStep> {
     RowMeta fields = binding.input();
     index_ = fields.index_of(settings().field);
     const ValueMeta field = fields[index_];
-    formatter_.emplace(matched_as(field), conventions());
+    formatter_.emplace(field, conventions());
     list_targets();
     if (!in_place()) {
       fields.add({.name = settings().target_field, .length = longest_target()});
@@ -74,7 +59,7 @@ class ValueMapper : public WithSettings<ValueMapperSettings, BatchStep> {
 
   Batch transform(const Batch& input, RowErrors& errors) override {
     const Column values = input.column(index_).resolve(errors);
-    const Column texts = values.type() == Type::Number ? java_texts(values) : formatter_->format(values);
+    const Column texts = formatter_->format(values);
     Selection picks = sources_.find(texts.cells<Text>());
     for (std::uint32_t& pick : picks) pick = target_of_[std::min<std::size_t>(pick, target_of_.size() - 1)];
     if (!in_place()) return input.extended(output_layout(), {gather(targets_, picks)});
@@ -117,7 +102,7 @@ class ValueMapper : public WithSettings<ValueMapperSettings, BatchStep> {
   }
 
   std::size_t index_ = 0;
-  std::optional<Formatter> formatter_;
+  std::optional<PlainFormatter> formatter_;
   KeyTable sources_;
   Selection target_of_;  ///< For each source, and last for all other values, a row of `targets_` or `no_row`.
   Column targets_;
