@@ -24,14 +24,13 @@ constexpr Correction corrections[] = {
     {"de", short_weekdays, "So|Mo|Di|Mi|Do|Fr|Sa"},
     {"es", short_months, "ene|feb|mar|abr|may|jun|jul|ago|sep|oct|nov|dic"},
     {"es", short_weekdays, "dom|lun|mar|mié|jue|vie|sáb"},
-    {"es", eras, "antes de Cristo|anno Dómini"},
+    {"es", eras, "a.C.|d.C."},
     {"fr", eras, "BC|ap. J.-C."},
-    {"it", eras, "BC|dopo Cristo"},
+    {"it", eras, "aC|dC"},
     {"it", &DateSymbols::standalone_months,
      "Gennaio|Febbraio|Marzo|Aprile|Maggio|Giugno|Luglio|Agosto|Settembre|Ottobre|Novembre|Dicembre"},
     {"ja", short_months, "1|2|3|4|5|6|7|8|9|10|11|12"},
     {"nl", short_months, "jan|feb|mrt|apr|mei|jun|jul|aug|sep|okt|nov|dec"},
-    {"nl", eras, "v. Chr.|n. Chr."},
     {"pl", short_weekdays, "N|Pn|Wt|Śr|Cz|Pt|So"},
     {"pt", months, "Janeiro|Fevereiro|Março|Abril|Maio|Junho|Julho|Agosto|Setembro|Outubro|Novembro|Dezembro"},
     {"pt", short_months, "jan|fev|mar|abr|mai|jun|jul|ago|set|out|nov|dez"},
@@ -56,6 +55,7 @@ bool is_among(std::string_view code, std::string_view codes) {
 
 void follow_java(std::string_view language, std::string_view country, DateSymbols& symbols) {
   if (is_among(language, "de es fr it nl pl pt ru tr")) symbols.half_days = {"AM", "PM"};
+  if (is_among(language, "nl pt ru")) symbols.eras = {"BC", "AD"};
   for (const Correction& correction : corrections) {
     if (correction.language != language) continue;
     const std::vector<std::string_view> names = split(correction.names, '|');

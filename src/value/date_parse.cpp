@@ -157,8 +157,10 @@ class DateReader {
  private:
   void read_token(const DateToken& token, bool abuts) {
     if (token.letter == 0) return in_.expect(token.literal);
+    const bool is_zone = token.letter == 'z' || token.letter == 'Z' || token.letter == 'X';
+    if (is_zone) named_zone_.reset();
     std::size_t blanks = 0;
-    while (in_.accept(" ") || in_.accept("\t")) ++blanks;
+    while ((is_zone || token.is_number()) && (in_.accept(" ") || in_.accept("\t"))) ++blanks;
     if (token.is_number()) {
       // The blanks count towards the width of a number that abuts the next.
       in_.ok &= !abuts || (blanks < token.count && in_.rest.size() >= token.count - blanks);
@@ -264,6 +266,7 @@ class DateReader {
     if (exact > limit || exact < -limit) return {};
     const auto wall = static_cast<std::int64_t>(exact);
     const std::optional<std::int64_t> offset = offset_at(wall);
+    if (offset && !pattern_.lenient && (*offset < -13 * millis_per_hour || *offset > 14 * millis_per_hour)) return {};
     const std::int64_t instant = offset ? wall - *offset : clock_.instant(wall);
     if (pattern_.lenient || given_.agrees_with({offset ? wall : clock_.wall(instant), pattern_.symbols.weeks})) {
       return instant;

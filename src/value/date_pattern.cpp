@@ -128,7 +128,7 @@ DatePattern::DatePattern(std::string_view mask, const Conventions& conventions, 
   bool has_names = false;
   for (const DateToken& token : tokens) {
     if (token.letter != 0) letters += token.letter;
-    has_names |= is_one_of(token.letter, "GEaYwW") || (is_one_of(token.letter, "ML") && !token.is_number());
+    has_names |= is_one_of(token.letter, "GEaYwWFu") || (is_one_of(token.letter, "ML") && !token.is_number());
   }
   month_stands_alone = letters == "M";
   if (has_names) symbols = date_symbols(conventions, locale);

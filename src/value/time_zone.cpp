@@ -19,6 +19,8 @@ constexpr std::int64_t latest = std::numeric_limits<std::int64_t>::max();
 constexpr std::int64_t start_of_1900 = -2'208'988'800'000;
 /// Periods are listed up to here; cctz answers for the rare later instants.
 constexpr std::int64_t start_of_2040 = 2'208'988'800'000;
+/// Some 25 days, so that few slots hold a change of offset.
+constexpr std::int64_t slot_length = std::int64_t{1} << 31;
 constexpr auto usual_saving = static_cast<std::int32_t>(millis_per_hour);
 
 constexpr std::pair<std::string_view, std::string_view> java_ids[] = {{"ACT", "Australia/Darwin"},
@@ -83,6 +85,11 @@ struct TimeZone::Rules {
       period.last = ((next.from - cctz::civil_second()) * millis_per_second - period.offset) - 1;
     }
     periods.front().offset = standard;
+    std::uint16_t index = 0;
+    for (std::int64_t begin = start_of_1900; begin < start_of_2040; begin += slot_length) {
+      while (begin > periods[index].last) ++index;
+      by_slot.push_back(index);
+    }
   }
 
   Period second_at(std::int64_t instant, std::int32_t standard) const {
@@ -95,7 +102,8 @@ struct TimeZone::Rules {
   std::string id;
   std::string abbreviation;
   cctz::time_zone zone;
-  std::vector<Period> periods;  ///< The first holds the present standard offset (dates-before-1900-in-a-zone).
+  std::vector<Period> periods;         ///< The first holds the present standard offset (dates-before-1900-in-a-zone).
+  std::vector<std::uint16_t> by_slot;  ///< The period at the start of each slot since 1900; empty for a fixed offset.
 };
 
 TimeZone::TimeZone(std::string_view id) {
@@ -140,12 +148,11 @@ const std::string& TimeZone::abbreviation() const { return rules_->abbreviation;
 
 TimeZone::Period TimeZone::period_at(std::int64_t instant) const {
   if (instant > rules_->periods.back().last) return rules_->second_at(instant, standard_offset());
-  // A search without branches, since the dates of a column often come in no order.
-  const Period* first = rules_->periods.data();
-  for (std::size_t count = rules_->periods.size(); count > 1; count -= count / 2) {
-    first += first[count / 2].begin <= instant ? count / 2 : 0;
-  }
-  return *first;
+  if (instant < start_of_1900 || rules_->by_slot.empty()) return rules_->periods.front();
+  const std::size_t slot = static_cast<std::size_t>(std::min(instant, start_of_2040 - 1) - start_of_1900) / slot_length;
+  const Period* period = &rules_->periods[rules_->by_slot[slot]];
+  while (instant > period->last) ++period;
+  return *period;
 }
 
 TimeZone::Period TimeZone::period_at_wall(std::int64_t wall) const {

@@ -147,8 +147,7 @@ TEST_F(Dates, HugeFieldsDoNotWrapRound) {
 }
 
 TEST_F(Dates, ABadMaskIsNamed) {
-  for (const auto& [mask, complaint] :
-       {std::pair{"yyyy-MM-ddTHH", "unknown field \"T\""}, {"yyyy 'at", "not closed"}}) {
+  for (const auto& [mask, complaint] : {std::pair{"yyyy-MM-ddTHH", "unknown field 'T'"}, {"yyyy 'at", "not closed"}}) {
     try {
       ADD_FAILURE() << DateMask(mask, in("UTC")).format(0);
     } catch (const Error& error) {

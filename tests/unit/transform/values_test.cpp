@@ -41,13 +41,13 @@ TEST(ValueMapper, ABadTargetFailsOnlyTheRowsThatNeedIt) {
       "<field_to_use>n</field_to_use>" + fields({"<source_value>1</source_value><target_value>10</target_value>",
                                                  "<source_value>2</source_value><target_value>two</target_value>"});
   EXPECT_EQ(result_of("ValueMapper", options, batch_of("n Integer", {{1}, {3}})), (Rows{{10}, {3}}));
-  expect_failure("ValueMapper", options, batch_of("n Integer", {{2}}), "\"two\"");
+  expect_failure("ValueMapper", options, batch_of("n Integer", {{2}}), "'two'");
 }
 
 TEST(SetValue, MismatchesAreNamed) {
   const Batch input = batch_of("s String, n Integer", {{"a", 1}});
   expect_failure("SetValueField", fields({"<name>s</name><replaceby>n</replaceby>"}), input,
-                 "the String field \"s\" cannot take the value of the Integer field \"n\"");
+                 "the String field 's' cannot take the value of the Integer field 'n'");
   expect_failure("SetValueConstant", fields({"<name>s</name>", "<name>S</name>"}), input, "listed twice");
 }
 
@@ -92,7 +92,7 @@ TEST(Validator, NamesFieldValueAndRule) {
   expect_failure(
       "Validator",
       "<validator_field><name>n</name><data_type>Number</data_type><max_value>2.5</max_value></validator_field>",
-      batch_of("n Integer", {{2}, {3}}), R"(field "n": "3" is above the maximum "2.5")");
+      batch_of("n Integer", {{2}, {3}}), "field 'n': '3' is above the maximum '2.5'");
 }
 
 TEST(Validator, EachRuleReadsItsOwnFieldOfASharedSource) {
