@@ -28,7 +28,7 @@ struct Quotient {
 /// `top / (2^twos * 5^fives)`, with no more digits than it needs.
 std::optional<Quotient> ending_quotient(std::uint64_t top, int twos, int fives) {
   int scale = std::max(twos, fives);
-  if (scale > Small::max_scale) return std::nullopt;
+  if (scale > SmallDecimal::max_scale) return std::nullopt;
   const std::uint64_t factor = twos > fives ? ten_to_64[twos - fives] >> (twos - fives) : 1ULL << (fives - twos);
   if (__builtin_mul_overflow(top, factor, &top)) return std::nullopt;
   for (; scale > 0 && top % 10 == 0; --scale) top /= 10;
@@ -49,9 +49,9 @@ std::optional<Quotient> endless_quotient(std::uint64_t top, std::uint64_t bottom
   return Quotient{UInt128{high} * ten_to_64[low_digits] + low, zeros + low_digits};
 }
 
-std::optional<DecimalCell> divide_small(const Small& a, const Small& b) {
-  const auto top = static_cast<std::uint64_t>(magnitude(a.digits));
-  const auto bottom = static_cast<std::uint64_t>(magnitude(b.digits));
+std::optional<DecimalCell> divide_small(const SmallDecimal& a, const SmallDecimal& b) {
+  const auto top = magnitude(a.digits);
+  const auto bottom = magnitude(b.digits);
   const int twos = std::countr_zero(bottom);
   int fives = 0;
   std::uint64_t rest = bottom >> twos;
@@ -63,8 +63,8 @@ std::optional<DecimalCell> divide_small(const Small& a, const Small& b) {
   const int scale = a.scale - b.scale + quotient->scale;
   const auto digits = static_cast<Int128>((a.digits < 0) != (b.digits < 0) ? -quotient->digits : quotient->digits);
   // With over 18 digits after the point, an endless quotient by a 64-bit divisor cannot look whole.
-  if (!ends) return scale > Small::max_scale ? std::optional(DecimalCell(digits, scale)) : std::nullopt;
-  if (!fits_64(digits) || scale < 0 || scale > Small::max_scale) return std::nullopt;
+  if (!ends) return scale > SmallDecimal::max_scale ? std::optional(DecimalCell(digits, scale)) : std::nullopt;
+  if (!fits_64(digits) || scale < 0 || scale > SmallDecimal::max_scale) return std::nullopt;
   return decimal_cells::tidy(static_cast<std::int64_t>(digits), scale);
 }
 
@@ -92,7 +92,7 @@ DecimalCell round_wide(Arena& arena, const DecimalCell& value, std::int64_t plac
 
 DecimalCell divide(Arena& arena, const DecimalCell& a, const DecimalCell& b, DivisionRule rule) {
   if (rule.precision > 0) return tidy(arena, Decimal(a).divide_to_precision(Decimal(b), rule.precision, rule.rounding));
-  if (const Small x(a), y(b); x.valid && y.valid && y.digits != 0) {
+  if (const SmallDecimal x(a), y(b); x.valid && y.valid && y.digits != 0) {
     if (const std::optional<DecimalCell> quotient = divide_small(x, y)) return *quotient;
   }
   const std::optional<Decimal> exact = Decimal(a).divide_exactly(Decimal(b));

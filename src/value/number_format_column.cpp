@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstring>
@@ -21,89 +20,134 @@ struct Rounded {
   bool negative = false;
 };
 
-/// The values of eight digits, the first in the lowest byte.
-std::uint64_t split_digits(std::uint32_t number) {
-  const std::uint64_t halves = number / 10000 | static_cast<std::uint64_t>(number % 10000) << 32;
-  const std::uint64_t hundreds = (halves * 10486) >> 20 & 0x0000007F0000007F;
-  const std::uint64_t pairs = hundreds | (halves - hundreds * 100) << 16;
-  const std::uint64_t tens = (pairs * 103) >> 10 & 0x000F000F000F000F;
-  return tens | (pairs - tens * 10) << 8;
+/// The values of the four digits of each number, the first in the lowest byte.
+constexpr auto four_digits = [] {
+  std::array<std::uint32_t, 10000> table{};
+  for (std::uint32_t i = 0; i < table.size(); ++i) {
+    table[i] = i / 1000 | i / 100 % 10 << 8 | i / 10 % 10 << 16 | i % 10 << 24;
+  }
+  return table;
+}();
+
+/// A digit in each byte of the word.
+template <class Word>
+Word split_digits(std::uint64_t number) {
+  if constexpr (sizeof(Word) == sizeof(std::uint64_t)) {
+    return four_digits[number / 10000] | Word{four_digits[number % 10000]} << 32;
+  } else {
+    return split_digits<std::uint64_t>(number / ten_to_64[8]) | Word{split_digits<std::uint64_t>(number % ten_to_64[8])}
+                                                                    << 64;
+  }
 }
 
-/// Writes text of up to eight digits straight into a cell. It may clobber the cell after, so cells are made in order.
-class ShortWriter {
+/// Of a word that is not zero.
+int leading_zero_digits(std::uint64_t digits) { return __builtin_ctzll(digits) >> 3; }
+int trailing_zero_digits(std::uint64_t digits) { return __builtin_clzll(digits) >> 3; }
+
+int leading_zero_digits(UInt128 digits) {
+  const auto first = static_cast<std::uint64_t>(digits);
+  return first != 0 ? leading_zero_digits(first) : 8 + leading_zero_digits(static_cast<std::uint64_t>(digits >> 64));
+}
+
+int trailing_zero_digits(UInt128 digits) {
+  const auto last = static_cast<std::uint64_t>(digits >> 64);
+  return last != 0 ? trailing_zero_digits(last) : 8 + trailing_zero_digits(static_cast<std::uint64_t>(digits));
+}
+
+/// Lays out, without a loop, a value with no more digits than a word has bytes.
+template <class Word>
+class WordWriter {
  public:
-  explicit ShortWriter(const NumberPattern& pattern)
-      : min_whole_(pattern.min_whole), min_fraction_(pattern.min_fraction), point_(pattern.decimal[0]) {
-    if (!pattern.is_bare() || pattern.always_point || min_whole_ + min_fraction_ > width) return;
-    // "#.00" may show no whole digit, which only the general layout knows.
-    if (min_whole_ == 0 && min_fraction_ > 0) return;
-    min_whole_ = std::max(min_whole_, 1);
-    max_whole_ = pattern.group_size > 0 ? pattern.group_size : width;
-    max_scale_ = width - min_whole_;
+  static constexpr int width = sizeof(Word);
+  /// `write` may fill this many bytes. Those past the text become zero.
+  static constexpr std::size_t room = 2 * width + 1;
+
+  explicit WordWriter(const NumberPattern& pattern)
+      : min_whole_(std::max(pattern.min_whole, 1)),
+        min_fraction_(pattern.min_fraction),
+        max_whole_(pattern.group_size > 0 ? pattern.group_size : width),
+        point_(pattern.decimal[0]) {
+    const bool may_lack_whole_part = pattern.min_whole == 0 && min_fraction_ > 0;
+    if (pattern.is_bare() && !pattern.always_point && !may_lack_whole_part && min_whole_ + min_fraction_ <= width) {
+      max_scale_ = width - min_whole_;
+    }
   }
 
-  bool write(Rounded value, Text* cell) const {
-    if (value.digits >= ten_to_64[width] || value.scale > max_scale_) return false;
-    if (value.scale < min_fraction_) {
-      value.digits *= ten_to_64[min_fraction_ - value.scale];
-      value.scale = min_fraction_;
-      if (value.digits >= ten_to_64[width]) return false;
-    }
-    const std::uint64_t digits = split_digits(static_cast<std::uint32_t>(value.digits));
-    const int point = width - value.scale;
-    const int whole = std::max(point - std::countr_zero(digits | std::uint64_t{1} << 63) / 8, min_whole_);
-    if (whole > max_whole_) return false;
-    const std::uint64_t text = digits | 0x3030303030303030;
-    *cell = Text{};
-    char* const start = reinterpret_cast<char*>(cell) + sizeof(std::uint32_t);
+  /// The size of the text, or 0 if the value or the mask needs another writer.
+  [[gnu::always_inline]] std::uint32_t write(Rounded value, char* start) const {
+    if (value.scale > max_scale_) return 0;
+    const int scale = std::max(value.scale, min_fraction_);
+    if (value.digits >= ten_to_64[width - (scale - value.scale)]) return 0;
+    const Word digits = split_digits<Word>(value.digits * ten_to_64[scale - value.scale]);
+    const int point = width - scale;
+    const int whole = std::max(point - leading_zero_digits(digits | Word{1} << 8 * (width - 1)), min_whole_);
+    if (whole > max_whole_) return 0;
+    const Word text = digits | ~Word{0} / 0xFF * '0';
     *start = '-';
-    char* end = start + static_cast<int>(value.negative);
-    end = put(end, text << 8 * value.scale >> 8 * (width - whole), whole);
-    if (value.scale > 0) {
-      const int fraction = std::max(value.scale - std::countl_zero(digits | 1) / 8, min_fraction_);
-      if (fraction > 0) {
-        const std::uint64_t shown = text >> 8 * point << 8 | static_cast<unsigned char>(point_);
-        end = put(end, shown & ~std::uint64_t{0} >> 8 * (width - 1 - fraction), fraction + 1);
-      }
+    char* end = put(start + static_cast<int>(value.negative), text << 8 * scale >> 8 * (width - whole), whole);
+    if (scale > 0) {
+      const int fraction =
+          scale == min_fraction_ ? scale : std::max(scale - trailing_zero_digits(digits | 1), min_fraction_);
+      const int size = fraction + static_cast<int>(fraction > 0);
+      const Word shown = text >> 8 * point << 8 | point_;
+      end = put(end, shown & ((Word{1} << 4 * size << 4 * size) - 1), size);
     }
-    const auto size = static_cast<std::uint32_t>(end - start);
-    std::memcpy(static_cast<void*>(cell), &size, sizeof size);
-    return true;
+    return static_cast<std::uint32_t>(end - start);
   }
 
  private:
-  static constexpr int width = 8;
-
-  static char* put(char* to, std::uint64_t text, int size) {
+  static char* put(char* to, Word text, int size) {
     std::memcpy(to, &text, sizeof text);
     return to + size;
   }
 
   int min_whole_;
   int min_fraction_;
-  char point_;
-  int max_whole_ = 0;
+  int max_whole_;
+  unsigned char point_;
   int max_scale_ = -1;
 };
 
+/// Writes straight into a Text cell, and runs on into the next ones or the buffer's padding, so cells are made in
+/// order. Reading back what was just stored in pieces would cost more than all the rest.
+template <class Word>
+[[gnu::always_inline]] inline bool write_in_cell(const WordWriter<Word>& writer, Rounded value, Text& cell,
+                                                 Arena& arena) {
+  static_assert(WordWriter<Word>::room < Buffer::padding);
+  cell = Text{};
+  char* const bytes = reinterpret_cast<char*>(&cell);
+  const std::uint32_t size = writer.write(value, bytes + sizeof size);
+  std::memcpy(bytes, &size, sizeof size);
+  if (sizeof(Word) > Text::inline_capacity && size > Text::inline_capacity)
+    cell = arena.text({bytes + sizeof size, size});
+  return size > 0;
+}
+
+[[gnu::noinline]] Text write_laid_out(const NumberPattern& pattern, Rounded value, std::string& scratch, Arena& arena) {
+  std::array<char, ten_to_64.size()> digits{};
+  const char* end = std::to_chars(digits.begin(), digits.end(), value.digits).ptr;
+  scratch.clear();
+  append_fixed(pattern, value.negative, {digits.data(), end}, value.scale, scratch);
+  return arena.text(scratch);
+}
+
 inline bool round_cell(std::int64_t value, int /*places*/, Rounded& rounded) {
-  rounded = {static_cast<std::uint64_t>(magnitude(value)), 0, value < 0};
+  rounded = {magnitude(value), 0, value < 0};
   return true;
 }
 
-inline bool round_cell(const DecimalCell& cell, int places, Rounded& rounded) {
-  if (!cell.is_inline() || !fits_64(cell.unscaled()) || cell.scale() < 0) return false;
-  round_cell(static_cast<std::int64_t>(cell.unscaled()), places, rounded);
-  rounded.scale = std::min(cell.scale(), places);
-  const int cut = cell.scale() - rounded.scale;
-  if (cut >= std::ssize(ten_to_64)) return false;
+[[gnu::always_inline]] inline bool round_cell(const DecimalCell& cell, int places, Rounded& rounded) {
+  const SmallDecimal value(cell);
+  if (!value.valid) return false;
+  round_cell(value.digits, places, rounded);
+  rounded.scale = std::min(value.scale, places);
+  const int cut = value.scale - rounded.scale;
   if (cut > 0) rounded.digits = divide_magnitudes(rounded.digits, ten_to_64[cut], false, Rounding::HalfEven);
   return true;
 }
 
 /// Rounds the exact value of `size`, which gives what Java's rounding of the shortest digits does, up to 15 digits.
-inline bool round_to(double size, int places, Rounded& rounded) {
+[[gnu::always_inline]] inline bool round_to(double size, int places, Rounded& rounded) {
   const double scaled = size * ten_to_double[places];
   if (!(scaled < 1e15)) return false;
   constexpr double no_fraction = 0x1p52;
@@ -118,8 +162,7 @@ inline bool round_to(double size, int places, Rounded& rounded) {
   return true;
 }
 
-/// For a mask with many optional digits, and for large values.
-bool round_long(double size, int places, Rounded& rounded) {
+[[gnu::always_inline]] inline bool round_fully(double size, int places, Rounded& rounded) {
   if (places < std::ssize(ten_to_double) && round_to(size, places, rounded)) return true;
   if (!std::isfinite(size)) return false;
   const ShortestDigits shortest = shortest_digits(size);
@@ -130,23 +173,15 @@ bool round_long(double size, int places, Rounded& rounded) {
   return true;
 }
 
-inline bool round_cell(double value, int places, Rounded& rounded) {
+[[gnu::always_inline]] inline bool round_cell(double value, int places, Rounded& rounded) {
   constexpr int few = 3;
   const double size = std::abs(value);
   rounded.negative = std::signbit(value);
-  if (places <= few + 1) return round_to(size, places, rounded) || round_long(size, places, rounded);
+  // Under a mask with many optional digits, most values have few, and then fit the short writer.
   const bool has_few_places =
-      round_to(size, few, rounded) &&
+      places > few + 1 && round_to(size, few, rounded) &&
       static_cast<double>(static_cast<std::int64_t>(rounded.digits)) / ten_to_double[few] == size;
-  return has_few_places || round_long(size, places, rounded);
-}
-
-[[gnu::noinline]] Text write_long(const NumberPattern& pattern, Rounded value, std::string& scratch, Arena& arena) {
-  std::array<char, ten_to_64.size()> digits{};
-  const char* end = std::to_chars(digits.begin(), digits.end(), value.digits).ptr;
-  scratch.clear();
-  append_fixed(pattern, value.negative, {digits.data(), end}, value.scale, scratch);
-  return arena.text(scratch);
+  return has_few_places || round_fully(size, places, rounded);
 }
 
 template <class Cell>
@@ -156,14 +191,18 @@ Column format_all(const NumberPattern& pattern, const Column& numbers) {
   Text* cells = column.cells<Text>().data();
   const bool fixed = pattern.multiplier == 1 && pattern.min_exponent == 0;
   const int places = pattern.max_fraction;
-  const ShortWriter writer(pattern);
+  const WordWriter<std::uint64_t> short_writer(pattern);
+  const WordWriter<UInt128> long_writer(pattern);
+  Arena& arena = column.arena();
   std::string scratch;
   for (std::size_t row = 0; row < values.size(); ++row) {
     Rounded rounded;
     if (fixed && round_cell(values[row], places, rounded)) {
-      if (!writer.write(rounded, cells + row)) cells[row] = write_long(pattern, rounded, scratch, column.arena());
+      if (write_in_cell(short_writer, rounded, cells[row], arena)) continue;
+      if (write_in_cell(long_writer, rounded, cells[row], arena)) continue;
+      cells[row] = write_laid_out(pattern, rounded, scratch, arena);
     } else if (!numbers.is_null(row)) {
-      cells[row] = column.arena().text(format_number(pattern, numbers.value(row)));
+      cells[row] = arena.text(format_number(pattern, numbers.value(row)));
     }
   }
   column.inherit_nulls(numbers);

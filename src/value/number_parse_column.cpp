@@ -25,28 +25,34 @@ std::uint64_t join_digits(std::uint64_t word) {
   return (word * (std::uint64_t{10000} << 32 | 1)) >> 32;
 }
 
-/// One to eight characters, from a place where eight bytes may be read.
-inline bool read_word(const char* text, std::size_t size, char point, Plain& plain) {
+/// One to eight characters, which a cell holds inline.
+[[gnu::always_inline]] inline bool read_word(const Text& cell, char point, Plain& plain) {
   std::uint64_t word = 0;
-  std::memcpy(&word, text, sizeof word);
-  word = (word ^ 0x3030303030303030) << (64 - 8 * size);
+  std::memcpy(&word, reinterpret_cast<const char*>(&cell) + sizeof(std::uint32_t), sizeof word);
+  plain.negative = static_cast<char>(word) == '-';
+  const std::size_t unsigned_size = cell.size() - static_cast<int>(plain.negative);
+  // A minus becomes a leading zero, like the bytes that the shift brings in.
+  word ^= 0x3030303030303030 ^ static_cast<std::uint64_t>(plain.negative) * ('-' ^ '0');
+  word <<= 64 - 8 * cell.size();
   const std::uint64_t others = ((word + 0x7676767676767676) | word) & 0x8080808080808080;
   if (others != 0) {
     const int bit = std::countr_zero(others) - 7;
-    if ((others & (others - 1)) != 0 || static_cast<char>(word >> bit) != (point ^ '0') || size == 1) return false;
+    const bool is_point = (others & (others - 1)) == 0 && static_cast<char>(word >> bit) == (point ^ '0');
+    if (!is_point || unsigned_size == 1) return false;
     const std::uint64_t before = (std::uint64_t{1} << bit) - 1;
     word = (word & before) << 8 | (word & ~before << 8);
     plain.scale = 7 - bit / 8;
   }
   plain.digits = join_digits(word);
-  return true;
+  return unsigned_size > 0;
 }
 
-/// Up to 18 characters, so that the digits fit 63 bits.
-bool read_longer(std::string_view text, char point, Plain& plain) {
-  if (text.size() <= sizeof(std::uint64_t) || text.size() > 18) return false;
+/// Nine to 18 characters, so that the digits fit 63 bits.
+[[gnu::always_inline]] inline bool read_longer(std::string_view text, char point, Plain& plain) {
+  if (text.empty() || text.size() > 18) return false;
+  plain.negative = text[0] == '-';
   const char* fraction = nullptr;
-  for (const char& byte : text) {
+  for (const char& byte : text.substr(static_cast<int>(plain.negative))) {
     if (const auto digit = static_cast<unsigned char>(byte - '0'); digit <= 9) {
       plain.digits = plain.digits * 10 + digit;
     } else if (byte == point && fraction == nullptr) {
@@ -59,13 +65,9 @@ bool read_longer(std::string_view text, char point, Plain& plain) {
   return true;
 }
 
-inline bool read_plain(const Text& cell, char point, Plain& plain) {
-  const char* text = cell.data();
-  plain.negative = text[0] == '-';
-  text += static_cast<int>(plain.negative);
-  const std::size_t size = cell.size() - static_cast<int>(plain.negative);
-  return size - 1 < sizeof(std::uint64_t) ? read_word(text, size, point, plain)
-                                          : read_longer({text, size}, point, plain);
+[[gnu::always_inline]] inline bool read_plain(const Text& cell, char point, Plain& plain) {
+  return cell.size() - 1 < sizeof(std::uint64_t) ? read_word(cell, point, plain)
+                                                 : read_longer(cell.view(), point, plain);
 }
 
 std::int64_t with_sign(const Plain& plain, std::uint64_t size) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "samovar/decimal.h"
@@ -24,6 +25,23 @@ inline constexpr auto ten_to_double = powers_of_ten<double, 23>();
 
 inline bool fits_64(Int128 value) { return value == static_cast<std::int64_t>(value); }
 inline UInt128 magnitude(Int128 value) { return value < 0 ? -static_cast<UInt128>(value) : value; }
+inline std::uint64_t magnitude(std::int64_t value) { return value < 0 ? -static_cast<std::uint64_t>(value) : value; }
+
+/// The usual BigNumber, read from its cell without 128-bit arithmetic: 56 bits of digits, and up to 18 places.
+struct SmallDecimal {
+  static constexpr int max_scale = 18;
+
+  explicit SmallDecimal(const DecimalCell& cell) : scale(cell.scale()) {
+    const auto [low, high] = std::bit_cast<std::array<std::int64_t, 2>>(cell);
+    digits = low >> 8;
+    // The tag of an external cell reads as a negative scale.
+    valid = high == low >> 63 && static_cast<unsigned>(scale) <= max_scale;
+  }
+
+  std::int64_t digits;
+  int scale;
+  bool valid;
+};
 
 /// False on overflow.
 inline bool multiply(Int128 a, Int128 b, Int128& product) {
