@@ -5,16 +5,20 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <limits>
 #include <optional>
 #include <utility>
 
 #include "samovar/error.h"
 #include "samovar/expr/unicode.h"
+#include "samovar/sdk/strings.h"
 
 namespace samovar {
 namespace {
 
 constexpr int max_nesting = 100;
+constexpr double unbounded = std::numeric_limits<double>::infinity();
+constexpr double longest_character = 4;
 constexpr std::string_view any_character = "(?s:.)";
 constexpr std::string_view no_character = R"([^\s\S])";
 
@@ -126,9 +130,9 @@ class Translator {
       case '^':
         return flags_.multiline ? fmt::format(R"((?:(?<![^{}])(?!\z){}))", line_ends(), outside_crlf()) : "(?:^)";
       case '{': return repetition();
-      case '|':
       case '*':
-      case '+':
+      case '+': stretch_ = unbounded; [[fallthrough]];
+      case '|':
       case '?': return {static_cast<char>(point)};
       default: return literal(point);
     }
@@ -139,6 +143,7 @@ class Translator {
     if (counts.empty() || counts.find_first_not_of("0123456789,") != std::string_view::npos) {
       fail_pattern(pattern_, R"("{" starts a repetition such as {2,5}; the character itself is written \{)");
     }
+    stretch_ *= std::max(parse_double(counts.substr(counts.find(',') + 1)).value_or(unbounded), 1.0);
     return fmt::format("{{{}}}", counts);
   }
 
@@ -177,6 +182,8 @@ class Translator {
     const bool behind = opening == "(?<=" || opening == "(?<!";
     if (opening == "(" || (opening.starts_with("(?<") && !behind)) ++groups_;
     const std::string folding = case_switch();
+    const std::size_t start = at_;
+    if (behind) stretch_ = 1;
     enter();
     const std::string body = sequence();
     --depth_;
@@ -184,7 +191,8 @@ class Translator {
     if (body.starts_with("*")) fail_pattern(pattern_, "a * follows nothing that could repeat");
     flags_ = outer;
     if (!behind || !call_out_behind_) return opening + body + ")";
-    result_.look_behinds.push_back({folding + body, opening == "(?<!"});
+    result_.look_behinds.push_back(
+        {folding + body, opening == "(?<!", stretch_ * longest_character * static_cast<double>(at_ - start)});
     return fmt::format("(?:(?C{}))", result_.look_behinds.size());
   }
 
@@ -354,6 +362,7 @@ class Translator {
   std::size_t at_ = 0;
   std::size_t groups_ = 0;
   int depth_ = 0;
+  double stretch_ = 1;  ///< The most that repetitions have lengthened the latest look-behind.
   TranslatedPattern result_;
 };
 

@@ -15,6 +15,7 @@ struct TranslatedPattern {
   struct LookBehind {
     std::string body;
     bool negative;
+    double reach;  ///< The body matches at most this many bytes; it may be infinite.
   };
   std::vector<LookBehind> look_behinds;
 };

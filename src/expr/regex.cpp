@@ -3,6 +3,7 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include <algorithm>
 #include <array>
 #include <new>
 #include <utility>
@@ -10,6 +11,7 @@
 #include "expr/java_pattern.h"
 #include "samovar/error.h"
 #include "samovar/expr/unicode.h"
+#include "samovar/sdk/encoding.h"
 
 namespace samovar {
 namespace {
@@ -58,7 +60,11 @@ struct Program {
   }
 };
 
-std::string ending_the_text(const std::string& pattern) { return "(?:" + pattern + ")\\z"; }
+struct LookBehind {
+  Program body;  ///< Ends in a callout.
+  bool negative;
+  double reach;
+};
 
 }
 
@@ -66,7 +72,7 @@ struct Regex::Compiled {
   std::string pattern;
   Program anywhere;
   Program whole;
-  std::vector<std::pair<Program, bool>> look_behinds;  ///< Each with whether it is negative.
+  std::vector<LookBehind> look_behinds;
   std::uint32_t groups = 0;
 };
 
@@ -86,11 +92,12 @@ Regex::Regex(std::string_view pattern, const RegexFlags& flags) {
     return groups;
   };
   check(compiled->anywhere);
-  compiled->whole = Program(ending_the_text(translated.text), PCRE2_ANCHORED);
+  compiled->whole = Program("(?:" + translated.text + ")\\z", PCRE2_ANCHORED);
   compiled->groups = check(compiled->whole);
   for (const auto& behind : translated.look_behinds) {
-    compiled->look_behinds.emplace_back(Program(ending_the_text(behind.body)), behind.negative);
-    if (check(compiled->look_behinds.back().first) > 0 || behind.body.find("(?C") != std::string::npos) {
+    constexpr std::uint32_t options = PCRE2_NO_AUTO_POSSESS | PCRE2_USE_OFFSET_LIMIT;
+    compiled->look_behinds.push_back({Program("(?:" + behind.body + ")(?C)", options), behind.negative, behind.reach});
+    if (check(compiled->look_behinds.back().body) > 0 || behind.body.find("(?C") != std::string::npos) {
       fail(ErrorKind::Unsupported,
            "the regular expression {} has a group in a look-behind of varying length; write it as (?:...)",
            quote(pattern));
@@ -107,7 +114,11 @@ std::optional<std::size_t> Regex::find_group(std::string_view name) const {
   return index < 0 ? std::nullopt : std::optional<std::size_t>(index);
 }
 
-bool Regex::matches(std::string_view text) const { return Matcher(*this).matches(to_utf8(to_utf16(text))); }
+bool Regex::matches(std::string_view text) const {
+  std::string valid(text);
+  for (std::size_t at = 0; (at += valid_utf8_size(text.substr(at))) < text.size();) valid[at++] = '?';
+  return Matcher(*this).matches(valid);
+}
 
 Replacement::Replacement(const Regex& regex, std::string_view text) {
   const std::string fault = parse(regex, text);
@@ -158,15 +169,26 @@ struct Matcher::State {
   Owned<pcre2_match_context> context;
   Owned<pcre2_jit_stack> stack{};
   Owned<pcre2_match_data> behind_data{};
+  Owned<pcre2_match_context> behind_context{};
 
-  /// A look-behind holds if its body matches up to the end of the text before the position.
+  /// Callouts return 0 to go on and 1 to backtrack.
+  static int ends_at(pcre2_callout_block* block, void* end) {
+    return block->current_position == *static_cast<std::size_t*>(end) ? 0 : 1;
+  }
+
+  /// A look-behind holds if its body has a match that ends at the position.
   static int look_behind(pcre2_callout_block* block, void* self) {
     const auto& state = *static_cast<State*>(self);
-    const auto& [program, negative] = state.compiled->look_behinds[block->callout_number - 1];
-    const std::string_view before(reinterpret_cast<const char*>(block->subject), block->current_position);
-    const int result = program.match(before, 0, state.behind_data.get(), nullptr);
+    const LookBehind& behind = state.compiled->look_behinds[block->callout_number - 1];
+    const std::string_view text(reinterpret_cast<const char*>(block->subject), block->subject_length);
+    std::size_t end = block->current_position;
+    auto from = static_cast<std::size_t>(std::max(static_cast<double>(end) - behind.reach, 0.0));
+    while (from > 0 && (text[from] & 0xC0) == 0x80) --from;
+    pcre2_set_offset_limit(state.behind_context.get(), end);
+    pcre2_set_callout(state.behind_context.get(), ends_at, &end);
+    const int result = behind.body.match(text, from, state.behind_data.get(), state.behind_context.get());
     if (result < PCRE2_ERROR_NOMATCH) return result;
-    return (result >= 0) == negative ? 1 : 0;
+    return (result >= 0) == behind.negative ? 1 : 0;
   }
 };
 
@@ -179,6 +201,7 @@ Matcher::Matcher(Regex regex)
   pcre2_set_heap_limit(state_->context.get(), max_stack_bytes / 1024);
   if (!state_->compiled->look_behinds.empty()) {
     state_->behind_data = own(pcre2_match_data_create(1, nullptr));
+    state_->behind_context = own(pcre2_match_context_copy(state_->context.get()));
     pcre2_set_callout(state_->context.get(), State::look_behind, state_.get());
   }
 }
