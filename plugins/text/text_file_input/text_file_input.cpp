@@ -3,6 +3,7 @@
 #include "reader/cut.h"
 #include "reader/reader_step.h"
 #include "samovar/sdk/strings.h"
+#include "samovar/sdk/trim.h"
 #include "text_file_input/columns.h"
 #include "text_file_input/error_notes.h"
 #include "text_file_input/line_selector.h"
@@ -245,7 +246,10 @@ class TextFileInput final : public WithSettings<TextInputSettings, ReaderStep> {
     for (const Value& value : source_->passed) add_constant(value);
     for (std::size_t index = 0; index < width(); ++index) {
       add_rows(piece.columns[index]);
-      if (settings().fields[index].repeats) columns.back() = repeat_values(columns.back(), repeated_[index]);
+      if (!settings().fields[index].repeats) continue;
+      Column& column = columns.back();
+      if (column.type() == Type::String && conventions().empty_is_null) column = empty_to_null(column);
+      column = repeat_values(column, repeated_[index]);
     }
     if (adds(handling().count_field)) add_rows(count_errors(piece));
     if (adds(handling().fields_field)) add_rows(join_errors(piece, &RowError::field, '\t'));
