@@ -144,7 +144,6 @@ class CsvReader : public WithSettings<CsvSettings, ReaderStep> {
     dialect_.columns_are_exact = false;
     dialect_.bare_breaks = false;
     Dialect start = dialect_;
-    start.columns = no_column;
     start.skips_empty_lines = true;
     find_columns(read_opening(file.reader, start, settings().has_header ? 1 : 0));
     dialect_.bare_breaks = settings().newline_possible.value_or(!settings().is_parallel);
@@ -161,8 +160,10 @@ class CsvReader : public WithSettings<CsvSettings, ReaderStep> {
       dialect_.columns = width();
       return;
     }
-    if (header.size() == 1 && width() > 1 && !opening.rows.list.empty() && opening.rows.list.front().fields >= width()) {
-      fail(ErrorKind::Data, "{}: the header {} has one column, but the next line has {}; remove the title above the header",
+    if (header.size() == 1 && width() > 1 && !opening.rows.list.empty() &&
+        opening.rows.list.front().fields >= width()) {
+      fail(ErrorKind::Data,
+           "{}: the header {} has one column, but the next line has {}; remove the title above the header",
            opening.path, quote(header.front()), opening.rows.list.front().fields);
     }
     columns_ = match_by_name(header, field_names());
@@ -217,8 +218,8 @@ class CsvInput final : public CsvReader {
 class GzipCsvInput final : public CsvReader {
  public:
   using CsvReader::CsvReader;
-  static constexpr StepTraits traits{.title = "GZIP CSV input",
-                                     .summary = "Reads delimited text from gzip files. Columns go to fields by position."};
+  static constexpr StepTraits traits{
+      .title = "GZIP CSV input", .summary = "Reads delimited text from gzip files. Columns go to fields by position."};
 };
 
 }

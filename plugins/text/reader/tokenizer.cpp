@@ -132,7 +132,8 @@ class Tokenizer {
     } else {
       if (!is_empty || !dialect_.skips_empty_lines) out_.list.push_back(record);
       seam.half_open = true;
-      seam.skips_all = dialect_.line_ends == LineEnds::Greedy && record.fields > dialect_.columns;
+      seam.skips_all =
+          dialect_.line_ends == LineEnds::Greedy && dialect_.columns > 0 && record.fields > dialect_.columns;
     }
     if (end < text_.size()) {
       out_.lines += is_empty && seam.after_cr && text_[end] == '\n' ? 0 : 1;
@@ -152,8 +153,8 @@ class Tokenizer {
     Oddities odd;
     std::size_t at = out_.used;
     for (;; at += dialect_.separator.size()) {
-      const bool takes_breaks =
-          dialect_.bare_breaks && mark_count_ - first < dialect_.columns && !(is_break(text_.data()[at]) && continues_line_end(at));
+      const bool takes_breaks = dialect_.bare_breaks && mark_count_ - first < dialect_.columns &&
+                                !(is_break(text_.data()[at]) && continues_line_end(at));
       at = has_at(text_, at, dialect_.enclosure) ? enclosed_end(at, odd) : bare_end(at, takes_breaks, odd);
       if (at == nowhere || (at == text_.size() && !out_.block.is_last)) return false;
       add_mark(at);
@@ -161,7 +162,8 @@ class Tokenizer {
     }
     const std::uint32_t fields = mark_count_ - first - 1;
     const Record record{first, fields, odd.needs_decoding ? 0 : fields, out_.lines};
-    if (odd.has_stray_enclosure && (fields < dialect_.columns || (dialect_.columns_are_exact && fields > dialect_.columns))) {
+    if (odd.has_stray_enclosure &&
+        (fields < dialect_.columns || (dialect_.columns_are_exact && fields > dialect_.columns))) {
       out_.fault = {out_.lines, fmt::format("an enclosure {} is not closed or not doubled, which leaves {} fields in "
                                             "place of {}: {}",
                                             dialect_.enclosure, fields, dialect_.columns, quote(out_.text(record)))};

@@ -28,7 +28,7 @@ struct Dialect {
   bool enclosed_breaks = true;    ///< A line end in an enclosed field is data.
   bool breaks_become_lf = false;  ///< Also where the file has CR LF.
   bool bare_breaks = false;       ///< A line end is data in any field but the last of `columns`.
-  std::size_t columns = 0;        ///< How many fields a record should have at least.
+  std::size_t columns = 0;        ///< How many fields a record should have at least, if that is known.
   bool columns_are_exact = false;
   std::size_t record_size = 0;  ///< If set, records have this many bytes and no line end.
   Scanner scanner = scanners().front();
