@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "samovar/sdk/convert.h"
 #include "samovar/sdk/keys.h"
 #include "samovar/sdk/step.h"
 
@@ -39,7 +40,7 @@ class FieldsChangeSequence : public WithSettings<FieldsChangeSequenceSettings, B
     }
     encoder_.emplace(fields, watched, conventions());
     if (!settings().result.empty()) {
-      fields.add({.name = settings().result, .type = Type::Integer, .length = 10, .precision = 0});
+      fields.add({settings().result, Type::Integer, 10, 0, default_mask(Type::Integer, conventions())});
     }
     return fields;
   }

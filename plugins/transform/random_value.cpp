@@ -7,6 +7,7 @@
 #include "generating_step.h"
 #include "samovar/expr/digest.h"
 #include "samovar/sdk/calendar.h"
+#include "samovar/sdk/convert.h"
 
 namespace samovar {
 namespace {
@@ -66,7 +67,11 @@ class RandomValue : public WithSettings<RandomValueSettings, GeneratingStep> {
 
   std::optional<RowMeta> bind(Binding& binding) override {
     RowMeta fields = binding.input();
-    for (const auto& [name, kind] : settings().fields) fields.add(field_for(name, kind));
+    for (const auto& [name, kind] : settings().fields) {
+      ValueMeta field = field_for(name, kind);
+      field.mask = default_mask(field.type, conventions());
+      fields.add(field);
+    }
     return fields;
   }
 
