@@ -36,6 +36,7 @@ struct LineSettings {
   ValueMeta field() const {
     ValueMeta field = result;
     field.mask = mask.text();
+    field.comments = functions()[function].code;
     // Files from before the step had masks.
     if (!mask && field.type == Type::Integer) field.mask = "0";
     if (!mask && field.type == Type::Number) field.mask = "0.0";
