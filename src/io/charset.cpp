@@ -120,7 +120,9 @@ class EncodingSink final : public ByteSink {
   void pass(std::string_view text, bool is_last) {
     const bool had_started = transcoder_.has_started();
     std::string bytes;
-    if (!transcoder_.convert(text, is_last, bytes) || !text.empty()) transcoder_.reject(text);
+    if (!cut_character_.empty()) text = cut_character_.append(text);
+    if (!transcoder_.convert(text, is_last, bytes)) transcoder_.reject(text);
+    cut_character_ = std::string(text);
     // A byte-order mark is a header even where there is no other.
     const std::size_t mark = !had_started && bytes.starts_with("\xFE\xFF") ? 2 : 0;
     if (mark > 0) {
@@ -132,6 +134,7 @@ class EncodingSink final : public ByteSink {
 
   std::unique_ptr<ByteSink> sink_;
   Transcoder transcoder_;
+  std::string cut_character_;
 };
 
 std::string convert_whole(Transcoder&& transcoder, std::string_view input) {

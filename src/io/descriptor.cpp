@@ -1,12 +1,10 @@
 #include "io/descriptor.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <csignal>
 #include <vector>
@@ -69,21 +67,22 @@ void Descriptor::close(const std::string& path) {
   if (::close(std::exchange(number_, -1)) != 0) fail_with_errno("cannot write " + path);
 }
 
-void Waiter::until_ready(const Descriptor& file, short events) { wait(file.number(), events, -1); }
+void FileWaiter::until_ready(const Descriptor& file, short events) { wait({{file.number(), events, 0}}, -1); }
 
-void Waiter::pause() { wait(-1, 0, 20); }
+void FileWaiter::pause() { wait({}, 20); }
 
-void Waiter::wait(int number, short events, int milliseconds) {
+void FileWaiter::wait(std::vector<pollfd> watched, int milliseconds) {
   if (context_ != nullptr && !wake_) {
     wake_ = Descriptor(eventfd(0, EFD_CLOEXEC));
     if (!wake_) fail_with_errno("cannot wait for a file");
     subscription_ = context_->on_stop([wake = wake_.number()] { eventfd_write(wake, 1); });
   }
-  std::array<pollfd, 2> watched{{{number, events, 0}, {wake_.number(), POLLIN, 0}}};
-  while (poll(watched.data(), watched.size(), milliseconds) < 0) {
+  watched.push_back({wake_.number(), POLLIN, 0});
+  int ready = 0;
+  while ((ready = poll(watched.data(), watched.size(), milliseconds)) < 0) {
     if (errno != EINTR) fail_with_errno("cannot wait for a file");
   }
-  if (watched[0].revents == 0 && watched[1].revents != 0) throw Interrupted{};
+  if (ready == 1 && watched.back().revents != 0) throw Interrupted{};
 }
 
 std::optional<struct stat> status_of(const std::string& path) {
@@ -92,7 +91,7 @@ std::optional<struct stat> status_of(const std::string& path) {
   return status;
 }
 
-void write_all(const Descriptor& file, std::string_view bytes, const std::string& path, Waiter* waiter) {
+void write_all(const Descriptor& file, std::string_view bytes, const std::string& path, FileWaiter* waiter) {
   const WriteSignalsHeld held;
   while (!bytes.empty()) {
     const ssize_t written = write(file.number(), bytes.data(), bytes.size());
@@ -115,7 +114,7 @@ void copy_content(const Descriptor& from, std::int64_t offset, const Descriptor&
   }
 }
 
-void lock_file(const Descriptor& file, Waiter& waiter) {
+void lock_file(const Descriptor& file, FileWaiter& waiter) {
   // Any other error means a file system without locks, where writing must still work.
   while (flock(file.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) waiter.pause();
 }

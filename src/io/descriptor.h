@@ -1,5 +1,6 @@
 #pragma once
 
+#include <poll.h>
 #include <sys/stat.h>
 
 #include <cstdint>
@@ -8,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "samovar/sdk/context.h"
 
@@ -36,18 +38,18 @@ class Descriptor {
 };
 
 /// Waits without using the processor, and throws Interrupted if the run stops first.
-class Waiter {
+class FileWaiter {
  public:
   /// Without a context, nothing interrupts.
-  explicit Waiter(Context* context) : context_(context) {}
+  explicit FileWaiter(Context* context) : context_(context) {}
 
   void until_ready(const Descriptor& file, short events);
   /// A short pause, for what cannot be polled.
   void pause();
+  /// Until one of them is ready or the time is up. A negative time has no end.
+  void wait(std::vector<pollfd> watched, int milliseconds);
 
  private:
-  void wait(int number, short events, int milliseconds);
-
   Context* context_;
   Descriptor wake_;
   std::shared_ptr<void> subscription_;
@@ -60,10 +62,10 @@ inline bool is_same_file(const struct stat& a, const struct stat& b) {
 }
 
 /// A closed pipe or a size limit is an error here, not a signal. `waiter` is for a descriptor that does not block.
-void write_all(const Descriptor& file, std::string_view bytes, const std::string& path, Waiter* waiter = nullptr);
+void write_all(const Descriptor& file, std::string_view bytes, const std::string& path, FileWaiter* waiter = nullptr);
 /// Writes all of `from` that follows `offset` at the position of `to`.
 void copy_content(const Descriptor& from, std::int64_t offset, const Descriptor& to, const std::string& path);
 /// Takes the advisory lock, which closing the descriptor gives up.
-void lock_file(const Descriptor& file, Waiter& waiter);
+void lock_file(const Descriptor& file, FileWaiter& waiter);
 
 }

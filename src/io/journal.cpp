@@ -15,7 +15,7 @@ namespace {
 /// Takes back the last bytes of the target, unless another process has added its own behind them.
 void undo_append(const Change& change) {
   const Descriptor file = Descriptor::open(change.target, O_WRONLY);
-  Waiter waiter(nullptr);
+  FileWaiter waiter(nullptr);
   lock_file(file, waiter);
   if (file.status().st_size != change.result.st_size) {
     fail(ErrorKind::Io, "{} keeps what this run added to it, because it has been changed since", change.target);

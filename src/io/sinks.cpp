@@ -47,7 +47,7 @@ class StagedSink final : public ByteSink {
 
   std::string path_;
   std::optional<StagedOutput> output_;
-  Waiter waiter_;
+  FileWaiter waiter_;
   std::string pending_;
   std::int64_t size_ = 0;
   std::int64_t header_size_ = 0;
@@ -93,7 +93,7 @@ class DirectSink final : public ByteSink {
   std::string path_;
   mode_t kind_;
   Descriptor file_;
-  Waiter waiter_;
+  FileWaiter waiter_;
 };
 
 }

@@ -48,7 +48,7 @@ class FileSource final : public ByteSource {
  private:
   std::string path_;
   Descriptor file_;
-  Waiter waiter_;
+  FileWaiter waiter_;
   std::optional<std::uint64_t> size_;
   std::uint64_t position_ = 0;
 };

@@ -73,7 +73,7 @@ StagedOutput::StagedOutput(const std::string& path, bool append, OutputJournal* 
   }
 }
 
-void StagedOutput::publish(std::int64_t header_size, Waiter& waiter) {
+void StagedOutput::publish(std::int64_t header_size, FileWaiter& waiter) {
   std::unique_lock<std::mutex> lock;
   if (journal_ != nullptr) lock = std::unique_lock(journal_->mutex);
   if (journal_ != nullptr && !appends_ && yields_to_rivals()) return;
@@ -179,7 +179,7 @@ Change StagedOutput::replace_content() {
   return change;
 }
 
-Change StagedOutput::append(std::int64_t header_size, Waiter& waiter) {
+Change StagedOutput::append(std::int64_t header_size, FileWaiter& waiter) {
   Change change{.result = file_->descriptor().status()};
   Descriptor file;
   do {  // the file may be replaced or removed while this waits for the lock

@@ -16,13 +16,13 @@ class StagedOutput {
 
   ScratchFile& file() { return *file_; }
   /// `header_size` bytes are left out when appending to other content.
-  void publish(std::int64_t header_size, Waiter& waiter);
+  void publish(std::int64_t header_size, FileWaiter& waiter);
 
  private:
   bool yields_to_rivals();
   Change replace();
   Change replace_content();
-  Change append(std::int64_t header_size, Waiter& waiter);
+  Change append(std::int64_t header_size, FileWaiter& waiter);
   bool create();
   bool take_attributes(const struct stat& old);
 
