@@ -82,7 +82,8 @@ AggregateRule rule_for(const AggregateField& field, Type subject, bool hashed, c
     case SampleDeviation: return {.kind = Aggregation::SampleDeviation};
     case Min:
       if (NullRules(context.variables()).null_is_least) return {.kind = Aggregation::MinOrNull};
-      return {.kind = Aggregation::Min, .empty_is_null = blank && hashed};
+      if (!hashed) return {.kind = Aggregation::MinOrLazyNull};  // group-by-lazy-csv
+      return {.kind = Aggregation::Min, .empty_is_null = blank};
     case Max: return {.kind = Aggregation::Max};
     case First: return {.kind = Aggregation::FirstValue, .empty_is_null = blank && hashed};
     case Last: return {.kind = Aggregation::LastValue, .empty_is_null = blank && hashed};

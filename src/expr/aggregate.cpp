@@ -37,6 +37,7 @@ AggregateState make_state(const AggregateRule& rule, const ValueMeta& subject, S
     case NearestRank:
     case AveragedRank: return make_percentile(rule, context);
     case Min:
+    case MinOrLazyNull:
     case MinOrNull:
     case Max:
     case FirstValue:

@@ -40,7 +40,7 @@ template <class Cell>
 class Pick final : public Aggregate::State {
  public:
   Pick(Aggregation kind, const ValueMeta& subject, const Conventions& conventions) : State(subject.type), kind_(kind) {
-    if (!ranks_by_key || (kind != Min && kind != MinOrNull && kind != Max)) return;
+    if (!ranks_by_key || (kind != Min && kind != MinOrLazyNull && kind != MinOrNull && kind != Max)) return;
     ValueMeta ascending = subject;
     ascending.ordering.descending = false;
     layout_ = make_layout(RowMeta({ascending}));
@@ -52,6 +52,7 @@ class Pick final : public Aggregate::State {
   void add(const Column& values, Groups groups) override {
     switch (kind_) {
       case Min:
+      case MinOrLazyNull:
       case MinOrNull: return add_extremes<-1>(values, groups);
       case Max: return add_extremes<1>(values, groups);
       default: return add_positions(values, groups);
@@ -108,7 +109,7 @@ class Pick final : public Aggregate::State {
     const NullTest is_null(values);
     visit_groups(groups_, groups, [&](Group& group, std::size_t row) {
       if (is_null(row)) {
-        if (kind_ == MinOrNull) group.holds = Holds::Null;
+        if (kind_ == MinOrNull || (kind_ == MinOrLazyNull && !values.stored().is_null(row))) group.holds = Holds::Null;
         return;
       }
       if (group.holds == Holds::Null || (group.holds == Holds::Value && compare(ranks[row], group) != Better)) return;

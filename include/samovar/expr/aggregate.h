@@ -23,6 +23,7 @@ enum class Aggregation {
   NearestRank,      ///< The value at rank pn, rounded up.
   AveragedRank,     ///< As NearestRank, but halfway to the next value if pn is whole.
   Min,              ///< Under the subject's case rule and collator, whatever its direction.
+  MinOrLazyNull,    ///< Null if any value is a lazy one that was read as empty text.
   MinOrNull,        ///< Null if any value is.
   Max,
   FirstValue,
