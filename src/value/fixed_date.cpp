@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 #include <type_traits>
 
 #include "value/gregorian.h"
@@ -79,8 +80,8 @@ inline bool FixedDate::read_digits(const Text& text, Digits& digits) const {
 }
 
 template <class Cell>
-void FixedDate::parse(std::span<const Text> texts, const TimeZone& zone, std::span<Cell> cells,
-                      std::vector<std::uint32_t>& left) const {
+[[gnu::flatten]] void FixedDate::parse(std::span<const Text> texts, const TimeZone& zone, std::span<Cell> cells,
+                                       std::vector<std::uint32_t>& left) const {
   const FixedDate layout = *this;  // a copy cannot alias the cells
   const std::uint32_t default_year = has(Year) ? 0 : 1970;
   const std::uint32_t default_month = has(Month) ? 0 : 1;
@@ -143,7 +144,7 @@ inline void FixedDate::write(std::int64_t wall, std::uint32_t nanos, char* out) 
 }
 
 template <class Cell>
-std::optional<Column> FixedDate::format(const Column& values, const TimeZone& zone) const {
+[[gnu::flatten]] std::optional<Column> FixedDate::format(const Column& values, const TimeZone& zone) const {
   const FixedDate layout = *this;  // a copy cannot alias the bytes
   const std::span<const Cell> cells = values.cells<Cell>();
   static_assert(most_width <= Buffer::padding);
@@ -165,11 +166,12 @@ std::optional<Column> FixedDate::format(const Column& values, const TimeZone& zo
     out += layout.width_;
   }
 
-  // A second pass, because reading a word that was just written in pieces stalls the processor.
+  // A second pass that builds cells in place, because reading a word that was just written in pieces stalls the
+  // processor.
   ColumnBuilder texts(Type::String, cells.size());
   const char* next = bytes.data();
   for (Text& text : texts.cells<Text>()) {
-    text = Text({next, layout.width_});
+    std::construct_at(&text, std::string_view(next, layout.width_));
     next += layout.width_;
   }
   if (width_ > Text::inline_capacity) texts.arena().pin(bytes);
