@@ -1,6 +1,7 @@
 #include <array>
 
 #include "awaited.h"
+#include "samovar/sdk/convert.h"
 #include "samovar/sdk/step.h"
 
 namespace samovar {
@@ -61,7 +62,8 @@ class StepsMetrics : public WithSettings<StepsMetricsSettings> {
       fields.add({.name = name,
                   .type = metric.type,
                   .length = metric.length,
-                  .precision = metric.type == Type::Integer ? 0 : -1});
+                  .precision = metric.type == Type::Integer ? 0 : -1,
+                  .mask = default_mask(metric.type, conventions())});
       shown_.push_back(at);
     }
     return fields;

@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "samovar/sdk/convert.h"
 #include "samovar/sdk/keys.h"
 #include "samovar/sdk/step.h"
 #include "samovar/sdk/strings.h"
@@ -56,7 +57,11 @@ class Unique : public WithSettings<UniqueSettings> {
     keys_.emplace(fields, indexes, conventions());
     rejection_ = {.field = join(names, ","), .message = context().expand(settings().description)};
     if (settings().counts) {
-      fields.add({.name = settings().count_field, .type = Type::Integer, .length = 10, .precision = 0});
+      fields.add({.name = settings().count_field,
+                  .type = Type::Integer,
+                  .length = 10,
+                  .precision = 0,
+                  .mask = default_mask(Type::Integer, conventions())});
     }
     return fields;
   }

@@ -69,14 +69,16 @@ char* put_bytes(char* to, std::string_view bytes, std::uint8_t flip) {
   return to;
 }
 
-// utf16_rank plus 2, for `width` bytes at once. UTF-8 leaves room for that, and 0 and 1 stay free.
-template <std::size_t width>
+using Bytes8 [[gnu::vector_size(8)]] = std::uint8_t;
+using Bytes16 [[gnu::vector_size(16)]] = std::uint8_t;
+
+// utf16_rank plus 2, for many bytes at once. UTF-8 leaves room for that, and 0 and 1 stay free.
+template <class Bytes>
 void put_ranks(char* to, const char* from, std::uint8_t flip) {
-  using Bytes [[gnu::vector_size(16)]] = std::uint8_t;
-  Bytes bytes{};
-  std::memcpy(&bytes, from, width);
+  Bytes bytes;
+  std::memcpy(&bytes, from, sizeof bytes);
   bytes = (bytes + 2 + (reinterpret_cast<Bytes>((bytes & 0xFE) == 0xEE) & 7)) ^ flip;
-  std::memcpy(to, &bytes, width);
+  std::memcpy(to, &bytes, sizeof bytes);
 }
 
 // The ranks and a 1. The key's last field needs no end mark if it ascends.
@@ -85,11 +87,11 @@ char* put_cell(char* to, const Text& text, std::uint8_t flip, bool open_ended) {
   const std::size_t size = text.size();
   if (size < 16) {
     const std::size_t tail = std::max(size, Text::inline_capacity) - 8;
-    put_ranks<8>(to, from, flip);
-    put_ranks<8>(to + tail, from + tail, flip);
+    put_ranks<Bytes8>(to, from, flip);
+    put_ranks<Bytes8>(to + tail, from + tail, flip);
   } else {
-    for (std::size_t at = 0; at + 16 < size; at += 16) put_ranks<16>(to + at, from + at, flip);
-    put_ranks<16>(to + size - 16, from + size - 16, flip);
+    for (std::size_t at = 0; at + 16 < size; at += 16) put_ranks<Bytes16>(to + at, from + at, flip);
+    put_ranks<Bytes16>(to + size - 16, from + size - 16, flip);
   }
   return put_byte(to + size, 1, flip) - (open_ended && size > 0 ? 1 : 0);
 }
