@@ -56,7 +56,7 @@ inline bool shift_left(Int128& value, std::int64_t zeros) {
 }
 
 /// Whether an inexact quotient moves away from zero. `half` is the sign of what was cut off less one half.
-constexpr bool rounds_away(Rounding rounding, bool negative, int half, bool odd) {
+[[gnu::always_inline]] constexpr bool rounds_away(Rounding rounding, bool negative, int half, bool odd) {
   switch (rounding) {
     case Rounding::Up: return true;
     case Rounding::Down: return false;
@@ -73,7 +73,8 @@ constexpr bool rounds_away(Rounding rounding, bool negative, int half, bool odd)
 
 /// The magnitude of a rounded quotient.
 template <class Unsigned>
-Unsigned divide_magnitudes(Unsigned dividend, Unsigned divisor, bool negative, Rounding rounding) {
+[[gnu::always_inline]] inline Unsigned divide_magnitudes(Unsigned dividend, Unsigned divisor, bool negative,
+                                                         Rounding rounding) {
   const Unsigned quotient = dividend / divisor;
   const Unsigned rest = dividend % divisor;
   const int half = static_cast<int>(rest > divisor - rest) - static_cast<int>(rest < divisor - rest);
