@@ -2,6 +2,7 @@
 #include <deque>
 
 #include "columns.h"
+#include "runs.h"
 #include "samovar/sdk/batch_store.h"
 #include "samovar/sdk/step.h"
 
@@ -80,7 +81,8 @@ class AnalyticQuery final : public WithSettings<AnalyticSettings> {
 
   std::optional<RowMeta> bind(Binding& binding) override {
     const RowMeta& input = binding.input();
-    encoder_.emplace(input, input.indexes_of(settings().keys), conventions());
+    const Indexes keys = input.indexes_of(settings().keys);
+    runs_.emplace(KeyEncoder(input, keys, conventions()), keys);
     RowMeta output = input;
     for (const auto& field : settings().fields) {
       subjects_.push_back(input.index_of(field.subject));
@@ -113,7 +115,7 @@ class AnalyticQuery final : public WithSettings<AnalyticSettings> {
     ColumnBuilder numbers(Type::Integer, rows.rows());
     const auto cells = numbers.cells<std::int64_t>();
     std::fill(cells.begin(), cells.end(), 0);
-    for (const std::uint32_t start : runs_.starts(encoder_->encode(rows))) cells[start] = 1;
+    for (const std::uint32_t start : runs_->starts(rows)) cells[start] = 1;
     for (std::int64_t& cell : cells) cell = run_count_ += cell;
     return numbers.finish();
   }
@@ -145,13 +147,12 @@ class AnalyticQuery final : public WithSettings<AnalyticSettings> {
     return gather(window_.column(index, first, last), sources);
   }
 
-  std::optional<KeyEncoder> encoder_;
+  std::optional<RunKeys> runs_;
   Indexes subjects_;
   std::int64_t ahead_ = 0;
   std::int64_t behind_ = 0;
   Layout window_layout_;  ///< The subjects, then the number of the row's run.
   Window window_;
-  RunFinder runs_;
   std::int64_t run_count_ = 0;
   std::int64_t written_ = 0;
 };

@@ -50,34 +50,38 @@ class ClosureGenerator final : public WithSettings<ClosureSettings> {
     // Row r's parent is at r, and the child itself, as its own ancestor, after all of those.
     const Column ancestors = concat(
         std::vector{pairs.column(0), converted(Converter(fields[1], fields[0].type, conventions()), pairs.column(1))});
+    Selection line;
     for (const std::uint32_t child : row_of) {
-      add(static_cast<std::uint32_t>(pairs.rows() + child), child, 0);
-      std::int64_t distance = 0;
+      line.assign(1, static_cast<std::uint32_t>(pairs.rows() + child));
       for (std::uint32_t row = child; row != no_row && !is_root(pairs.column(0), row);) {
-        if (++distance > deepest) {
+        if (line.size() > deepest) {
           fail(ErrorKind::Data, "{} has more than {} levels of ancestors, or is part of a cycle",
                child_keys.describe(pairs, child), deepest);
         }
-        add(row, child, distance);
+        line.push_back(row);
         row = parent_ids[row] == no_row ? no_row : row_of[parent_ids[row]];
       }
+      add(child, line);
       if (children_.size() >= context().batch_rows()) write(ancestors, pairs.column(1), streams);
     }
     write(ancestors, pairs.column(1), streams);
   }
 
  private:
-  static constexpr std::int64_t deepest = 49;  ///< As in Kettle.
+  static constexpr std::size_t deepest = 49;  ///< As in Kettle.
 
   bool is_root(const Column& parents, std::size_t row) const {
     return parents.is_null(row) ||
            (settings().zero_is_root && parents.type() == Type::Integer && parents.cells<std::int64_t>()[row] == 0);
   }
 
-  void add(std::uint32_t ancestor, std::uint32_t child, std::int64_t distance) {
-    ancestors_.push_back(ancestor);
-    children_.push_back(child);
-    distances_.append_cell(distance);
+  /// The root comes first, as it does in Kettle when ids grow downwards.
+  void add(std::uint32_t child, const Selection& line) {
+    for (std::size_t distance = line.size(); distance-- > 0;) {
+      ancestors_.push_back(line[distance]);
+      children_.push_back(child);
+      distances_.append_cell(static_cast<std::int64_t>(distance));
+    }
   }
 
   void write(const Column& ancestors, const Column& children, Output& output) {

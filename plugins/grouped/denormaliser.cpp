@@ -132,7 +132,8 @@ class Denormaliser final : public WithSettings<DenormaliserSettings>, private Ru
 
   std::optional<RowMeta> bind(Binding& binding) override {
     const RowMeta& input = binding.input();
-    encoder_.emplace(input, input.indexes_of(settings().group_fields), conventions());
+    const Indexes groups = input.indexes_of(settings().group_fields);
+    runs_.emplace(KeyEncoder(input, groups, conventions()), groups);
     key_ = input.index_of(settings().key_field);
     key_text_.emplace(input[key_], conventions());
     for (const TargetSettings& target : settings().targets) {
@@ -153,7 +154,7 @@ class Denormaliser final : public WithSettings<DenormaliserSettings>, private Ru
 
   void run(Streams& streams) override {
     output_ = &streams;
-    split_runs(streams, *encoder_, *this);
+    split_runs(streams, *runs_, *this);
   }
 
  private:
@@ -181,7 +182,7 @@ class Denormaliser final : public WithSettings<DenormaliserSettings>, private Ru
     output_->put(Batch(output_layout(), std::move(columns), last_rows.rows()));
   }
 
-  std::optional<KeyEncoder> encoder_;
+  std::optional<RunKeys> runs_;
   std::size_t key_ = 0;
   std::optional<PlainFormatter> key_text_;
   KeyTable keys_;

@@ -138,11 +138,12 @@ class GroupBy final : public WithSettings<GroupBySettings> {
   void run(Streams& streams) override {
     if (settings().all_rows) {
       AllRows rows(*aggregates_, settings().numbers_lines(), output_layout(), streams, context().memory());
-      split_runs(streams, *encoder_, rows);
+      split_runs(streams, {*encoder_, keys_}, rows);
       return;
     }
     Summaries summaries(*aggregates_, keys_, output_layout(), streams);
-    if (!split_runs(streams, *encoder_, summaries) && settings().always_one_row.value_or(aggregates_->has_count())) {
+    if (!split_runs(streams, {*encoder_, keys_}, summaries) &&
+        settings().always_one_row.value_or(aggregates_->has_count())) {
       BatchBuilder nulls(streams.layout());
       nulls.append(Row(streams.layout()->size()));
       summaries.complete(nulls.finish());

@@ -106,7 +106,7 @@ class MemoryGroupBy final : public WithSettings<MemoryGroupBySettings> {
     Sorter overflow(context(), *encoder_);
     const bool any_row = read(streams, groups, overflow);
     groups.write();
-    split_runs(overflow, *encoder_, groups);
+    split_runs(overflow, {*encoder_, keys_}, groups);
     if (!any_row && settings().always_one_row.value_or(aggregates_->has_count())) {
       Row row(keys_.size());
       for (const AggregateField& field : settings().aggregates) row.push_back(field.is_count() ? Value(0) : Value());

@@ -68,7 +68,7 @@ class ReservoirSampling final : public WithSettings<ReservoirSettings>, private 
       if (!chosen.empty()) sorter.add(filter(*rows, chosen).extended(slotted, {slots.finish()}));
     }
     output_ = &streams;
-    split_runs(sorter, by_slot, *this);
+    split_runs(sorter, {by_slot, {slot}}, *this);
   }
 
  private:

@@ -78,6 +78,15 @@ Value default_value(const LookupSettings::Returned& returned, Type type, const C
   }
 }
 
+/// Long texts found all over a large table are copied together while their cache misses can overlap. Later steps would
+/// suffer the misses one by one, and their batches would count as holding the whole table.
+Column with_own_text(const Column& found) {
+  const Column& stored = found.stored();
+  if (stored.type() != Type::String || stored.buffers().empty()) return found;
+  for (const Text& text : stored.cells<Text>()) __builtin_prefetch(text.data(), 0, 2);
+  return concat({&found, 1});
+}
+
 /// The keys of the main rows, converted to the types of the lookup keys.
 class MainKeys {
  public:
@@ -254,7 +263,7 @@ class StreamLookup final : public WithSettings<LookupSettings> {
     const bool all_found = std::find(found.begin(), found.end(), no_row) == found.end();
     std::vector<Column> added;
     for (std::size_t i = 0; i < values.size(); ++i) {
-      const Column column = gather(values[i], found);
+      const Column column = with_own_text(gather(values[i], found));
       added.push_back(all_found || defaults_[i].is_null() ? column : with_default(column, found, defaults_[i]));
     }
     output.put(rows.extended(layout_, added));

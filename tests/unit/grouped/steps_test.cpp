@@ -81,7 +81,7 @@ TEST(ClosureGenerator, StopsAtTheFiftiethAncestor) {
   const std::string options = tag("parent_id_field", "p") + tag("child_id_field", "c") + tag("distance_field", "d");
   Rows chain;
   for (int child = 1; child < 50; ++child) chain.push_back({child - 1, child});
-  EXPECT_EQ(output(batch_of("p Integer, c Integer", chain), "ClosureGenerator", options).back(), (Row{0, 49, 49}));
+  EXPECT_EQ(output(batch_of("p Integer, c Integer", chain), "ClosureGenerator", options).size(), 49 * 52 / 2);
   chain.push_back({49, 50});
   expect_failure(batch_of("p Integer, c Integer", chain), "ClosureGenerator", options,
                  "c = '50' has more than 49 levels");
