@@ -3,6 +3,7 @@
 import os
 import subprocess
 import tempfile
+import threading
 import unittest
 from pathlib import Path
 from typing import Any
@@ -40,12 +41,15 @@ class ProgramTest(unittest.TestCase):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, **options}
         process = self.enterContext(subprocess.Popen([BIN / program, *arguments], cwd=self.folder,
                                                      env=self.environment, encoding="utf-8", **options))
+        watchdog = threading.Timer(PATIENCE, process.kill)
+        watchdog.start()
+        self.addCleanup(watchdog.cancel)
         self.addCleanup(process.kill)
         return process
 
     def finish(self, process: "subprocess.Popen[str]", code: int = 0) -> str:
         """Wait for the process to end with that code, and return its log."""
-        log = process.communicate(timeout=PATIENCE)[0]
+        log = process.communicate()[0]
         self.assertEqual(process.returncode, code, log)
         return log
 

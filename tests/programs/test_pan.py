@@ -55,7 +55,7 @@ class Signals(ProgramTest):
     def test_a_second_signal_ends_a_run_that_cannot_stop(self) -> None:
         self.write("main.ktr", transformation(make=generator(ENDLESS), say=("WriteToLog", "")))
         process = self.start("pan", "-file=main.ktr")
-        self.assertTrue(process.stdout and any("word = tea" in line for line in process.stdout))
+        self.assertTrue(process.stdout and any("say.0 - tea" in line for line in process.stdout))
         for _ in range(30):  # nobody reads the log any more, so writing it blocks
             try:
                 process.wait(0.5)
@@ -150,7 +150,8 @@ class Site(ProgramTest):
         given = {"String": 'a"\\\té', "Integer": "-7", "Number": "0.5", "BigNumber": "1.50", "Boolean": "Y",
                  "Date": "1500/02/29 01:02:03.004", "Timestamp": "1969/12/31 23:59:59.123456789", "Binary": "\té",
                  "Internet Address": "2001:db8::1"}
-        fields = "".join(f"<field><name>{kind}</name><type>{kind}</type><nullif>{text}</nullif></field>"
+        fields = "".join(f"<field><name>{kind}</name><type>{kind}</type><nullif>{text}</nullif>"
+                         f"<format>{'yyyy/MM/dd HH:mm:ss.SSS' if kind == 'Date' else ''}</format></field>"
                          for kind, text in given.items())
         self.write("main.ktr", transformation(make=generator(1), add=("Constant", f"<fields>{fields}</fields>")))
         self.environment["TZ"] = "UTC"

@@ -24,7 +24,7 @@ class Console : public LogSink {
 
   // Set-up, before other threads log.
 
-  /// Leaves only the log file, if one is added later.
+  /// Drops stdout and stderr. Call it before `add_file`.
   void silence();
   /// Appends to the file. Throws if it cannot be opened.
   void add_file(const std::string& path);

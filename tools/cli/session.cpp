@@ -55,10 +55,10 @@ EngineOptions set_up_site(const CommandLine& command, Console& console, const Lo
   options.base_directory = options.variables.get("user.dir");
   if (command.batch_rows != 0) options.batch_rows = command.batch_rows;
 
+  if (options.variables.is_on("KETTLE_DISABLE_CONSOLE_LOGGING")) console.silence();
   if (const std::string& file = command.log_file.empty() ? command.old_log_file : command.log_file; !file.empty()) {
     console.add_file(paths_from(options.base_directory, options).resolve(file));
   }
-  if (options.variables.is_on("KETTLE_DISABLE_CONSOLE_LOGGING")) console.silence();
   check_whole_number("maxloglines", command.max_log_lines);
   check_whole_number("maxlogtimeout", command.max_log_timeout);
   return options;
