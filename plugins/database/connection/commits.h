@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "connection/connection.h"
+
+namespace samovar::database {
+
+/// Commits a connection after every so many written rows, and knows how many are safe.
+class Commits {
+ public:
+  /// What a commit size of 0 or less means to the step.
+  enum class Zero { OneTransaction, Autocommit };
+
+  /// Starts the transaction, if there is to be one. The connection is open.
+  Commits(Connection& connection, std::int64_t size, Zero zero);
+
+  /// How many more rows may be written before a commit is due; at least 1.
+  std::size_t room() const;
+  /// Counts at most `room()` written rows, and commits if that was all the room.
+  void wrote(std::size_t rows);
+  /// Commits the rest. For Step::close.
+  void finish();
+  std::int64_t committed() const { return committed_; }
+
+  /// Runs the step's work. If that fails, it rolls back, and an Error goes on with how many rows were committed.
+  void guard(const std::function<void()>& work);
+
+ private:
+  void commit();
+
+  Connection& connection_;
+  std::int64_t size_;
+  std::int64_t pending_ = 0;
+  std::int64_t committed_ = 0;
+};
+
+}

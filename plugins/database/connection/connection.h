@@ -1,0 +1,89 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "connection/dialect.h"
+#include "connection/statement.h"
+#include "samovar/sdk/context.h"
+
+namespace samovar::database {
+
+class Session;
+struct Definition;
+
+/// Declares the `connection` option that every step and entry has.
+void declare_connection(Options& options, std::string& name, Options::Key key = "CONNECTIONNAME");
+
+/// A step's or job entry's use of a named connection, for its own thread. It starts in autocommit mode. A stop cancels
+/// the running statement. Destroying it rolls back what is not committed, and closes the session or keeps it for reuse.
+///
+/// Under `unique_connections` all steps of a transformation share one session and one transaction, which ends with the
+/// run: `begin`, `commit` and `rollback` then do nothing, and each call below has the session to itself.
+///
+/// A step makes one in its constructor and calls `open` from Step::open. Its `bind` may ask the server if `is_open()`,
+/// and otherwise returns nothing where only the server can tell.
+class Connection {
+ public:
+  /// Looks the definition up, without connecting. Throws if there is none, or if its type is not supported.
+  Connection(Context& context, const std::string& name);
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection();
+
+  const Dialect& dialect() const;
+  /// Connects, unless it has.
+  void open();
+  bool is_open() const { return session_ != nullptr; }
+  bool is_shared() const { return shared_; }
+
+  /// Leaves autocommit mode for good: from now on, work is held until each `commit`.
+  void begin();
+  bool in_transaction() const;
+  void commit();
+  void rollback();
+
+  /// Runs one statement without parameters, as it is. Returns the rows that it changed or returned.
+  std::int64_t execute(const std::string& sql);
+  /// All rows of a small query, or the first `limit`. `parameters` has one row, or no layout if there is no mark.
+  Batch query(const std::string& sql, const Batch& parameters = {}, std::size_t limit = 0);
+  /// The same for a query of any size. Where streaming would hold others up, the rows are spooled first.
+  std::unique_ptr<Cursor> stream(const std::string& sql, const Batch& parameters = {}, std::size_t limit = 0);
+  /// The fields of a query, which is not run. A refusal leaves the transaction usable.
+  Layout describe(const std::string& sql, const RowMeta& parameters = {});
+  /// Whether the server takes that query, which leaves the transaction usable.
+  bool accepts(const std::string& sql);
+  /// `table` is quoted, here and below.
+  TableFacts table_facts(const std::string& table);
+
+  /// Nothing is sent before the first run. Throws unless there is one field for each mark.
+  std::unique_ptr<Statement> prepare(const std::string& sql, const RowMeta& parameters, StatementOptions options = {});
+  /// `columns` are not yet quoted. There is one for each of the fields, which are those of the batches to come.
+  std::unique_ptr<Inserter> inserter(const std::string& table, const std::vector<std::string>& columns,
+                                     const RowMeta& fields);
+  /// The INSERT statement with a mark for each column.
+  std::string insert_sql(const std::string& table, const std::vector<std::string>& columns) const;
+  /// `count` new values of a quoted sequence, in order, as an Integer column.
+  Column next_values(const std::string& sequence, std::size_t count);
+
+  /// Runs `work` under a savepoint, or in autocommit mode as one transaction. If it throws a Data error, all that it
+  /// did is undone and the message is returned. It has a shared session to itself, so it must not put or take rows.
+  std::optional<std::string> attempt(const std::function<void()>& work);
+  /// Does `work(first, count)` for `rows` rows by attempts, in order, and halves a range that is refused, down to
+  /// exactly the bad rows, which it returns. `work` changes its own state only once the server has taken all of a
+  /// range.
+  RowErrors narrow(std::size_t rows, OnRefusal on_refusal,
+                   const std::function<void(std::size_t first, std::size_t count)>& work);
+
+ private:
+  class Call;
+  class GuardedStatement;
+
+  Context& context_;
+  std::shared_ptr<const Definition> definition_;
+  std::shared_ptr<Session> session_;
+  bool shared_ = false;
+};
+
+}
