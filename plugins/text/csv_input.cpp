@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
-#include <numeric>
 
 #include "reader/cut.h"
 #include "reader/reader_step.h"
@@ -155,8 +154,7 @@ class CsvReader : public WithSettings<CsvSettings, ReaderStep> {
     if (share_.copy == 0 && !header.empty()) context().count(Counter::Input, 1);
     if (header.empty() || !settings().matches_names) {
       if (!header.empty()) check_order(opening.path, header, field_names());
-      columns_.resize(width());
-      std::iota(columns_.begin(), columns_.end(), 0);
+      columns_ = match_by_position(width());
       dialect_.columns = width();
       return;
     }
@@ -181,9 +179,8 @@ class CsvReader : public WithSettings<CsvSettings, ReaderStep> {
   bool select(Records& records) override { return share_.select(records); }
 
   void convert(const Records& records, std::span<const Record> rows, Piece& piece) const override {
-    for (const std::size_t column : columns_) {
-      add_column(piece, cut_field(dialect_, records, rows, column), settings().is_lazy);
-    }
+    for (Column& texts : cut_fields(dialect_, records, rows, columns_))
+      add_column(piece, std::move(texts), settings().is_lazy);
   }
 
   bool put_rows(Piece& piece) override {

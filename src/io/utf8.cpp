@@ -1,30 +1,16 @@
-#include <cstring>
+#include <simdjson.h>
+
+#include <algorithm>
 
 #include "samovar/sdk/encoding.h"
 
 namespace samovar {
 namespace {
 
-constexpr std::uint64_t high_bits = 0x8080'8080'8080'8080;
+/// Whole stretches of this size are validated with SIMD; only one that fails is gone through by character.
+constexpr std::size_t stretch = 8192;
 
-std::uint64_t word_at(const char* bytes) {
-  std::uint64_t word = 0;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
-}
-
-/// The first byte from `at` on that is not ASCII.
-const char* skip_ascii(const char* at, const char* end) {
-  constexpr int stride = 64;
-  for (; end - at >= stride; at += stride) {
-    std::uint64_t any = 0;
-    for (int offset = 0; offset < stride; offset += 8) any |= word_at(at + offset);
-    if ((any & high_bits) != 0) break;
-  }
-  while (end - at >= 8 && (word_at(at) & high_bits) == 0) at += 8;
-  while (at != end && (*at & 0x80) == 0) ++at;
-  return at;
-}
+bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
 
 /// The size of the character of several bytes at `at`, or 0 if it is cut, overlong, a surrogate or out of range.
 int character_size(const char* at, const char* end) {
@@ -32,7 +18,7 @@ int character_size(const char* at, const char* end) {
   const int size = 2 + static_cast<int>(lead >= 0xE0) + static_cast<int>(lead >= 0xF0);
   if (lead < 0xC2 || lead > 0xF4 || end - at < size) return 0;
   for (int index = 1; index < size; ++index) {
-    if ((at[index] & 0xC0) != 0x80) return 0;
+    if (!continues_character(at[index])) return 0;
   }
   const auto second = static_cast<unsigned char>(at[1]);
   const bool is_overlong = (lead == 0xE0 && second < 0xA0) || (lead == 0xF0 && second < 0x90);
@@ -45,12 +31,15 @@ int character_size(const char* at, const char* end) {
 std::size_t valid_utf8_size(std::string_view bytes) {
   const char* end = bytes.data() + bytes.size();
   const char* at = bytes.data();
-  while ((at = skip_ascii(at, end)) != end) {
-    do {
-      const int size = character_size(at, end);
+  while (at != end) {
+    const char* next = at + std::min<std::size_t>(stretch, end - at);
+    for (int step = 0; step < 3 && next != end && continues_character(*next); ++step) ++next;
+    if (simdjson::validate_utf8(at, next - at)) at = next;
+    while (at < next) {
+      const int size = (*at & 0x80) == 0 ? 1 : character_size(at, end);
       if (size == 0) return at - bytes.data();
       at += size;
-    } while (at != end && (*at & 0x80) != 0);
+    }
   }
   return bytes.size();
 }

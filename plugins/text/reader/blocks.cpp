@@ -29,7 +29,9 @@ std::string_view whole_lines(std::string_view text) {
 /// Where an enclosure is that the lines seem to leave open, judging by the last one that is not doubled.
 std::size_t find_open_enclosure(std::string_view lines, const Dialect& dialect) {
   const std::size_t start = lines.size() - std::min(lines.size(), look_back);
-  const auto is_edge = [&](char byte) { return byte == '\n' || byte == '\r' || dialect.separator.find(byte) != nowhere; };
+  const auto is_edge = [&](char byte) {
+    return byte == '\n' || byte == '\r' || dialect.separator.find(byte) != nowhere;
+  };
   for (std::size_t end = lines.size();;) {
     const std::size_t found = find_last(lines.substr(start, end - start), dialect.enclosure[0]);
     if (found == nowhere) return nowhere;
@@ -56,10 +58,12 @@ BlockReader::BlockReader(std::unique_ptr<ByteSource> source, std::size_t block_s
     : source_(std::move(source)), block_size_(block_size), is_slow_(!source_->progress()) {}
 
 Block BlockReader::next(const Dialect& dialect) {
-  const Buffer buffer(position_ == 0 || is_slow_ ? std::min(block_size_, small_block) : block_size_);
-  std::size_t size = tail_.copy(buffer.data(), tail_.size());
-  size += read({buffer.data() + size, buffer.size() - size});
-  const std::string_view text(buffer.data(), size);
+  const std::size_t room = position_ == 0 || is_slow_ ? std::min(block_size_, small_block) : block_size_;
+  const Buffer buffer(Block::lead + room);
+  char* start = buffer.data() + Block::lead;
+  std::size_t size = tail_.copy(start, tail_.size());
+  size += read({start + size, room - size});
+  const std::string_view text(start, size);
 
   const std::size_t likely = ended_ || is_slow_ ? size : likely_record_end(text, dialect);
   const std::size_t cut = likely > size / 2 ? likely : size;

@@ -11,74 +11,124 @@
 namespace samovar::text {
 namespace {
 
-using Words = std::array<std::uint64_t, 2>;
-static_assert(std::endian::native == std::endian::little);
+using Words = std::uint64_t __attribute__((vector_size(sizeof(Text))));
+constexpr std::size_t size_bytes = sizeof(Text) - Text::inline_capacity;
 
-/// For each size, which bits of the bytes that follow it a Text cell holds. A longer text keeps its first four.
+/// Which bytes of a cell are text, and which are the size and the address.
+struct alignas(Words) CellMask {
+  std::array<unsigned char, sizeof(Text)> text;
+  std::array<unsigned char, sizeof(Text)> rest;
+};
+
+/// By the text's size; the last is for all that are not inline.
 constexpr auto cell_masks = [] {
-  std::array<Words, Text::inline_capacity + 2> masks{};
+  std::array<CellMask, Text::inline_capacity + 2> masks{};
   for (std::size_t size = 0; size < masks.size(); ++size) {
-    for (std::size_t at = 4; at < 4 + (size > Text::inline_capacity ? 4 : size); ++at) {
-      masks[size][at / 8] |= std::uint64_t{0xFF} << (at % 8 * 8);
-    }
+    const bool is_inline = size <= Text::inline_capacity;
+    std::fill_n(masks[size].text.begin() + size_bytes, is_inline ? size : 4, 0xFF);
+    std::fill_n(masks[size].rest.begin(), size_bytes, 0xFF);
+    std::fill_n(masks[size].rest.begin() + 8, is_inline ? 0 : 8, 0xFF);
   }
   return masks;
 }();
 
-/// Text's constructor without branches, for bytes that are followed by padding.
-Words cell_words(const char* bytes, std::uint32_t size) {
-  std::uint32_t head = 0;
-  std::uint64_t rest = 0;
-  std::memcpy(&head, bytes, sizeof head);
-  std::memcpy(&rest, bytes + sizeof head, sizeof rest);
-  const Words& mask = cell_masks[std::min<std::size_t>(size, Text::inline_capacity + 1)];
-  const std::uint64_t pointer = reinterpret_cast<std::uintptr_t>(bytes) & (0 - std::uint64_t{size > Text::inline_capacity});
-  return {(std::uint64_t{head} << 32 & mask[0]) | size, (rest & mask[1]) | pointer};
+Words load(const void* from) {
+  Words words;
+  std::memcpy(&words, from, sizeof words);
+  return words;
 }
 
-/// Fills cells from `row` on while the field is plain, and returns the first row in which it is not.
-[[gnu::noinline]] std::size_t cut_plain(const Records& records, std::span<const Record> rows, std::size_t row,
-                                        std::size_t field, int enclosure, Text* cells,
-                                        std::uint64_t& sizes) {
+/// Text's constructor without branches, for bytes in a Block.
+Words cell_of(const char* text, std::uint32_t size) {
+  static_assert(std::endian::native == std::endian::little);
+  std::uint32_t kind = std::min<std::uint32_t>(size, Text::inline_capacity + 1);
+  asm("" : "+r"(kind));  // keeps the compiler from branching on the size
+  const CellMask& mask = cell_masks[kind];
+  return (load(text - size_bytes) & load(&mask.text)) |
+         (Words{size, reinterpret_cast<std::uintptr_t>(text)} & load(&mask.rest));
+}
+
+/// Fills cells while the field is plain, and returns how many it filled.
+[[gnu::noinline]] std::size_t cut_plain(const Records& records, std::span<const Record> rows, std::uint32_t field,
+                                        char enclosure, Text* cells, bool& points) {
   const char* text = records.block.text.data();
-  const std::uint32_t* marks = records.marks({});
+  const std::uint32_t* marks = records.marks({}) + field;
   const std::uint32_t gap = records.gap;
-  std::uint64_t seen = 0;
-  for (; row < rows.size() && field < rows[row].plain_fields; ++row) {
-    const std::uint32_t* mark = marks + rows[row].first_mark + field;
+  Words seen{};
+  Text* cell = cells;
+  for (const Record& record : rows) {
+    if (field >= record.plain_fields) break;
+    const std::uint32_t* mark = marks + record.first_mark;
     std::uint32_t begin = mark[0] + gap;
-    const std::uint32_t enclosed = static_cast<unsigned char>(text[begin]) == enclosure && begin != mark[1] ? 1 : 0;
-    begin += enclosed;
-    const std::uint32_t size = mark[1] - enclosed - begin;
-    const Words words = cell_words(text + begin, size);
-    std::memcpy(static_cast<void*>(cells + row), words.data(), 8);
-    std::memcpy(reinterpret_cast<char*>(cells + row) + 8, &words[1], 8);
-    seen |= size + 3;
-  }
-  sizes |= seen;
-  return row;
-}
-
-}
-
-Column cut_field(const Dialect& dialect, const Records& records, std::span<const Record> rows, std::size_t field) {
-  ColumnBuilder builder(Type::String, rows.size());
-  Text* cells = builder.cells<Text>().data();
-  const int enclosure = dialect.enclosure.size() == 1 ? static_cast<unsigned char>(dialect.enclosure[0]) : -1;
-  std::uint64_t sizes = 0;  // the bits of every size plus 3, so 16 or more once a cell points into the buffer
-  std::string scratch;
-  for (std::size_t row = 0; (row = cut_plain(records, rows, row, field, enclosure, cells, sizes)) < rows.size();
-       ++row) {
-    if (field >= rows[row].fields) {
-      builder.set_null(row);
-      continue;
+    std::uint32_t size = mark[1] - begin;
+    if (text[begin] == enclosure && size >= 2) [[unlikely]] {
+      ++begin;
+      size -= 2;
     }
-    const std::string_view value = field_value(dialect, records.raw_field(rows[row], field), scratch);
-    cells[row] = value.data() == scratch.data() ? builder.arena().text(value) : Text(value);
-    sizes |= value.size() + 3;
+    const Words words = cell_of(text + begin, size);
+    std::memcpy(static_cast<void*>(cell++), &words, sizeof words);
+    seen |= words + 3;
   }
-  if (sizes >= 16) builder.arena().pin(records.block.buffer);
-  return builder.finish();
+  points |= static_cast<std::uint32_t>(seen[0]) >= 16;  // some size plus 3 has a bit that 12 plus 3 lacks
+  return cell - cells;
+}
+
+/// Makes the column of one field.
+class FieldCutter {
+ public:
+  FieldCutter(const Dialect& dialect, const Records& records, std::span<const Record> rows, std::size_t field)
+      : dialect_(dialect),
+        records_(records),
+        rows_(rows),
+        field_(static_cast<std::uint32_t>(field)),
+        builder_(Type::String, rows.size()) {}
+
+  void cut(std::size_t row, std::size_t end) {
+    const char enclosure = dialect_.enclosure.size() == 1 ? dialect_.enclosure[0] : '\xFF';  // which UTF-8 never has
+    Text* cells = builder_.cells<Text>().data();
+    while (row < end) {
+      row += cut_plain(records_, rows_.subspan(row, end - row), field_, enclosure, cells + row, points_);
+      for (; row < end && field_ >= rows_[row].plain_fields; ++row) cut_carefully(row, cells[row]);
+    }
+  }
+
+  Column finish() {
+    if (points_) builder_.arena().pin(records_.block.buffer);
+    return builder_.finish();
+  }
+
+ private:
+  void cut_carefully(std::size_t row, Text& cell) {
+    if (field_ >= rows_[row].fields) return builder_.set_null(row);
+    const std::string_view value = field_value(dialect_, records_.raw_field(rows_[row], field_), scratch_);
+    cell = value.data() == scratch_.data() ? builder_.arena().text(value) : Text(value);
+    points_ |= !cell.is_inline();
+  }
+
+  const Dialect& dialect_;
+  const Records& records_;
+  std::span<const Record> rows_;
+  std::uint32_t field_;
+  ColumnBuilder builder_;
+  bool points_ = false;  ///< Whether a cell may point into the block.
+  std::string scratch_;
+};
+
+}
+
+std::vector<Column> cut_fields(const Dialect& dialect, const Records& records, std::span<const Record> rows,
+                               std::span<const std::size_t> fields) {
+  constexpr std::size_t tile = 128;  // rows whose text and marks stay in the first-level cache for all the fields
+  std::vector<FieldCutter> cutters;
+  cutters.reserve(fields.size());
+  for (const std::size_t field : fields) cutters.emplace_back(dialect, records, rows, field);
+  for (std::size_t row = 0; row < rows.size(); row += tile) {
+    for (FieldCutter& cutter : cutters) cutter.cut(row, std::min(row + tile, rows.size()));
+  }
+  std::vector<Column> columns;
+  columns.reserve(fields.size());
+  for (FieldCutter& cutter : cutters) columns.push_back(cutter.finish());
+  return columns;
 }
 
 Column cut_stretch(const Stretch& stretch, const Charset& charset, const Records& records, std::span<const Record> rows,

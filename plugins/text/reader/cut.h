@@ -9,8 +9,9 @@
 /// From records to columns of text, whose cells point into the records' buffer.
 namespace samovar::text {
 
-/// Null in a record that lacks the field.
-Column cut_field(const Dialect& dialect, const Records& records, std::span<const Record> rows, std::size_t field);
+/// A column for each of the numbered fields, which is null in a record that lacks the field.
+std::vector<Column> cut_fields(const Dialect& dialect, const Records& records, std::span<const Record> rows,
+                               std::span<const std::size_t> fields);
 
 /// A field at a fixed place in its line.
 struct Stretch {

@@ -1,7 +1,7 @@
 #include "reader/header.h"
 
 #include <algorithm>
-#include <cctype>
+#include <numeric>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -35,7 +35,8 @@ std::size_t count_found(const Names& wanted, const Names& present) {
   const Names loose_present = loosely(present);
   const std::unordered_set<std::string_view> known(loose_present.begin(), loose_present.end());
   const Names loose = loosely(wanted);
-  return std::count_if(loose.begin(), loose.end(), [&](const auto& name) { return !name.empty() && known.contains(name); });
+  return std::count_if(loose.begin(), loose.end(),
+                       [&](const auto& name) { return !name.empty() && known.contains(name); });
 }
 
 Names split_at(const std::string& separator, Dialect dialect, std::string_view line) {
@@ -57,7 +58,8 @@ void check_separator(const Opening& opening, const Dialect& dialect, const Names
 
   for (const std::string other : {",", ";", "\t", "|"}) {
     const Names parts = split_at(other, dialect, records.text(record));
-    const bool fills_fields = parts.size() >= fields.size() || (columns.size() == 1 && !opening.header.list.empty() && parts.size() > 1);
+    const bool fills_fields =
+        parts.size() >= fields.size() || (columns.size() == 1 && !opening.header.list.empty() && parts.size() > 1);
     if (!fills_fields && count_found(fields, parts) <= count_found(fields, columns)) continue;
     fail(ErrorKind::Data, "{}: the file is separated by {}, but the step's separator is {}; it starts with {}",
          opening.path, quote(other), quote(dialect.separator), quote(records.text(record)));
@@ -93,7 +95,8 @@ std::vector<std::size_t> find_columns(const Names& columns, const Names& fields)
 Names check_opening(const Opening& opening, const Dialect& dialect, const Names& fields) {
   const std::string_view start = (opening.header.list.empty() ? opening.rows : opening.header).block.text.substr(0, 4);
   if (std::count(start.begin(), start.end(), '\0') >= 2) {
-    fail(ErrorKind::Data, "{}: the text starts with zero bytes, as UTF-16 does; set the step's encoding to that of the file",
+    fail(ErrorKind::Data,
+         "{}: the text starts with zero bytes, as UTF-16 does; set the step's encoding to that of the file",
          opening.path);
   }
   Names best;
@@ -110,8 +113,16 @@ Names check_opening(const Opening& opening, const Dialect& dialect, const Names&
   return best;
 }
 
+std::vector<std::size_t> match_by_position(std::size_t fields) {
+  std::vector<std::size_t> columns(fields);
+  std::iota(columns.begin(), columns.end(), 0);
+  return columns;
+}
+
 std::vector<std::size_t> match_by_name(const Names& columns, const Names& fields) {
-  const auto is_complete = [](const auto& found) { return std::find(found.begin(), found.end(), no_column) == found.end(); };
+  const auto is_complete = [](const auto& found) {
+    return std::find(found.begin(), found.end(), no_column) == found.end();
+  };
   std::vector<std::size_t> found = find_columns(columns, fields);
   if (is_complete(found)) return found;
   if (auto loose = find_columns(loosely(columns), loosely(fields)); is_complete(loose)) return loose;

@@ -28,6 +28,8 @@ Names check_opening(const Opening& opening, const Dialect& dialect, const Names&
 
 inline constexpr std::size_t no_column = UINT32_MAX;
 
+/// 0, 1, 2 and so on.
+std::vector<std::size_t> match_by_position(std::size_t fields);
 /// The column of each field: that of its name, else the next one whose name is unknown (csv-input-header-names).
 std::vector<std::size_t> match_by_name(const Names& columns, const Names& fields);
 

@@ -1,6 +1,8 @@
 #include "reader/scan.h"
 
+#include <array>
 #include <bit>
+#include <span>
 
 #define HWY_DISABLED_TARGETS (HWY_SSE4 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
 #undef HWY_TARGET_INCLUDE
@@ -31,31 +33,53 @@ HWY_INLINE std::uint64_t find(const char* block, char wanted) {
 
 /// Sets the bits from each odd set bit up to, but without, the next.
 HWY_INLINE std::uint64_t between_pairs(std::uint64_t bits) {
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+  const hn::Full128<std::uint64_t> tag;
+  return hn::GetLane(hn::CLMulLower(hn::Set(tag, bits), hn::Set(tag, ~std::uint64_t{0})));
+#else
 #pragma GCC unroll 6
   for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
   return bits;
+#endif
 }
 
-/// Writes eight offsets at a time whatever their number, since a loop of the exact length would be mispredicted.
+/// Writes a fixed number of offsets whatever their count, since a loop of the exact length would be mispredicted.
 HWY_INLINE void write_offsets(std::uint64_t bits, std::uint32_t base, std::uint32_t* to) {
+#if HWY_TARGET == HWY_AVX3
+  const hn::ScalableTag<std::uint32_t> tag;
+  auto offsets = hn::Add(hn::Iota(tag, 0), hn::Set(tag, base));
+#pragma GCC unroll 4
+  for (int shift = 0; shift < 64; shift += 16) {
+    const auto part = static_cast<std::uint16_t>(bits >> shift);
+    hn::StoreU(hn::CompressBits(offsets, reinterpret_cast<const std::uint8_t*>(&part)), tag, to);
+    to += std::popcount(part);
+    offsets = hn::Add(offsets, hn::Set(tag, 16));
+  }
+#else
+  constexpr std::uint64_t top_bit = std::uint64_t{1} << 63;  // keeps the compiler from branching on zero
   do {
-#pragma GCC unroll 8
-    for (int i = 0; i < 8; ++i) {
-      std::uint32_t offset = base + static_cast<std::uint32_t>(std::countr_zero(bits));
-      asm("" : "+r"(offset));  // gathering these into a vector store is slower than eight plain ones
+#pragma GCC unroll 12
+    for (int i = 0; i < 12; ++i) {
+      std::uint32_t offset = base + static_cast<std::uint32_t>(std::countr_zero(bits | top_bit));
+      asm("" : "+r"(offset));  // gathering these into a vector store is slower than plain stores
       *to++ = offset;
       bits &= bits - 1;
     }
   } while (bits != 0);
+#endif
 }
 
-std::size_t run_scan(const Scan& request) {
-  const Scan scan = request;
-  std::size_t marks = 0;
-  std::size_t lines = 0;
+/// Of 64 bytes.
+struct Found {
+  std::uint64_t edges;
+  std::uint64_t line_ends;
+};
+
+HWY_INLINE std::span<const Found> find_edges(const Scan scan, std::span<Found> found) {
   std::uint64_t was_enclosed = 0;
   std::uint64_t after_edge = 1;
   std::uint64_t after_closing = 0;
+  Found* end = found.data();
   for (std::uint32_t at = scan.from; at < scan.to; at += 64) {
     const char* block = scan.text + at;
     const std::uint64_t breaks = find(block, '\n') | find(block, '\r');
@@ -71,16 +95,28 @@ std::size_t run_scan(const Scan& request) {
     after_edge = edges >> 63;
     after_closing = closing >> 63;
     edges &= ~stops & (stops - 1);
+    *end++ = {edges, edges & breaks};
+    if (stops != 0) break;
+  }
+  return {found.data(), end};
+}
 
-    write_offsets(edges, at, scan.marks + marks);
-    std::uint64_t ends = edges & breaks;
+std::size_t run_scan(const Scan& scan) {
+  std::array<Found, Scan::window / 64> found;
+  std::uint32_t* const offsets = scan.marks;
+  std::uint16_t* const line_ends = scan.line_ends;
+  std::uint32_t at = scan.from;
+  std::size_t marks = 0;
+  std::size_t lines = 0;
+  for (auto [edges, ends] : find_edges(scan, found)) {
+    write_offsets(edges, at, offsets + marks);
     do {
-      scan.line_ends[lines] = static_cast<std::uint16_t>(marks + std::popcount(edges & ~ends & (ends - 1)));
+      line_ends[lines] = static_cast<std::uint16_t>(marks + std::popcount(edges & ~ends & (ends - 1)));
       lines += ends != 0 ? 1 : 0;
       ends &= ends - 1;
     } while (ends != 0);
     marks += std::popcount(edges);
-    if (stops != 0) break;
+    at += 64;
   }
   return lines;
 }
@@ -100,7 +136,8 @@ const std::vector<Scanner>& scanners() {
     const auto offer = [&](bool supported, const Scanner& scanner) {
       if (supported && scanner.run != nullptr) found.push_back(scanner);
     };
-    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+    const bool avx2 =
+        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("pclmul");
     const bool avx512 =
         __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq");
     offer(avx2 && avx512, {"AVX-512", HWY_CHOOSE_AVX3(run_scan)});

@@ -151,6 +151,7 @@ class Tokenizer {
   bool read_record() {
     const std::uint32_t first = start_record();
     Oddities odd;
+    std::uint32_t plain_fields = 0;
     std::size_t at = out_.used;
     for (;; at += dialect_.separator.size()) {
       const bool takes_breaks = dialect_.bare_breaks && mark_count_ - first < dialect_.columns &&
@@ -158,10 +159,11 @@ class Tokenizer {
       at = has_at(text_, at, dialect_.enclosure) ? enclosed_end(at, odd) : bare_end(at, takes_breaks, odd);
       if (at == nowhere || (at == text_.size() && !out_.block.is_last)) return false;
       add_mark(at);
+      plain_fields += odd.needs_decoding ? 0 : 1;
       if (at == text_.size() || is_break(text_[at])) break;
     }
     const std::uint32_t fields = mark_count_ - first - 1;
-    const Record record{first, fields, odd.needs_decoding ? 0 : fields, out_.lines};
+    const Record record{first, fields, plain_fields, out_.lines};
     if (odd.has_stray_enclosure &&
         (fields < dialect_.columns || (dialect_.columns_are_exact && fields > dialect_.columns))) {
       out_.fault = {out_.lines, fmt::format("an enclosure {} is not closed or not doubled, which leaves {} fields in "
@@ -208,8 +210,20 @@ class Tokenizer {
     return at;
   }
 
+  /// The end of an enclosed field that holds nothing to decode and is followed by a separator or line end.
+  std::size_t plain_enclosed_end(std::size_t begin) const {
+    if (dialect_.enclosure.size() > 1) return nowhere;
+    const char enclosure = text_[begin];
+    const char escape = first_byte(dialect_.escape);
+    std::size_t at = begin + 1;
+    while (at < text_.size() && text_[at] != enclosure && text_[at] != escape && !is_break(text_[at])) ++at;
+    if (at + 1 >= text_.size() || text_[at] != enclosure) return nowhere;
+    return is_break(text_[at + 1]) || has_at(text_, at + 1, dialect_.separator) ? at + 1 : nowhere;
+  }
+
   std::size_t enclosed_end(std::size_t begin, Oddities& odd) {
     const std::size_t size = dialect_.enclosure.size();
+    if (const std::size_t end = plain_enclosed_end(begin); end != nowhere) return end;
     odd.needs_decoding = true;
     bool has_breaks = false;
     const std::size_t closing = find_closing(begin + size, has_breaks);
@@ -261,9 +275,9 @@ std::uint32_t count_breaks(std::string_view text) {
 }
 
 Block Block::copy_of(std::string_view text, std::uint64_t position, bool is_last) {
-  const Buffer buffer(text.size() + 1);
-  text.copy(buffer.data(), text.size());
-  return {buffer, {buffer.data(), text.size()}, position, is_last};
+  const Buffer buffer(lead + text.size());
+  char* start = buffer.data() + lead;
+  return {buffer, {start, text.copy(start, text.size())}, position, is_last};
 }
 
 void Records::give_back(std::size_t first) {

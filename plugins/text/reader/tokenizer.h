@@ -41,8 +41,10 @@ struct Seam {
   bool skips_all = false;
 };
 
-/// Text in a buffer with padding.
+/// Text in a buffer that may be read a little before and after it.
 struct Block {
+  static constexpr std::size_t lead = 16;
+
   Buffer buffer{};
   std::string_view text{};
   std::uint64_t position = 0;  ///< In the file's text.
@@ -54,7 +56,7 @@ struct Block {
 struct Record {
   std::uint32_t first_mark;
   std::uint32_t fields;
-  /// `fields` if each value is its text, but for a one-byte enclosure around it; else 0.
+  /// How many of the first fields are their value as they stand, but for a one-byte enclosure around it.
   std::uint32_t plain_fields;
   std::uint32_t line;  ///< From 0 at the start of the block.
 };

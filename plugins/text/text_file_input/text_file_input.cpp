@@ -21,7 +21,8 @@ Dialect dialect_of(const TextInputSettings& settings, const Context& context) {
   dialect.escape = context.expand(settings.escape);
   if (dialect.separator.empty()) fail(ErrorKind::Invalid, "no separator is set");
   if (dialect.escape == dialect.enclosure) dialect.escape.clear();
-  dialect.enclosed_breaks = !context.variables().is_on("KETTLE_COMPATIBILITY_TEXT_FILE_INPUT_USE_LENIENT_ENCLOSURE_HANDLING");
+  dialect.enclosed_breaks =
+      !context.variables().is_on("KETTLE_COMPATIBILITY_TEXT_FILE_INPUT_USE_LENIENT_ENCLOSURE_HANDLING");
   return dialect;
 }
 
@@ -54,7 +55,8 @@ class TextFileInput final : public WithSettings<TextInputSettings, ReaderStep> {
   std::optional<RowMeta> bind(Binding& binding) override {
     RowMeta layout;
     if (settings().accepts_names) {
-      if (!context().has_input()) fail(ErrorKind::Invalid, "no hop brings file names from {}", quote(settings().name_step));
+      if (!context().has_input())
+        fail(ErrorKind::Invalid, "no hop brings file names from {}", quote(settings().name_step));
       name_field_.emplace(binding.input(), settings().name_field, conventions());
       if (settings().passes_fields) layout = binding.input();
     }
@@ -65,7 +67,8 @@ class TextFileInput final : public WithSettings<TextInputSettings, ReaderStep> {
       add_field(layout, std::move(meta), &field.empties);
     }
     const auto add = [&](bool is_wanted, const std::string& name, Type type, int length) {
-      if (is_wanted) layout.add({.name = name, .type = type, .length = length, .precision = type == Type::Integer ? 0 : -1});
+      if (is_wanted)
+        layout.add({.name = name, .type = type, .length = length, .precision = type == Type::Integer ? 0 : -1});
     };
     add(adds(handling().count_field), handling().count_field, Type::Integer, 10);
     add(adds(handling().fields_field), handling().fields_field, Type::String, -1);
@@ -110,7 +113,8 @@ class TextFileInput final : public WithSettings<TextInputSettings, ReaderStep> {
     if (field.position < 0 || field.meta.length < 0) {
       fail(ErrorKind::Invalid, "the field {} needs a position and a length in a fixed file", field.meta.name);
     }
-    const bool counts_bytes = !equals_ignoring_case(settings().length_unit, "Characters") && !settings().encoding.empty();
+    const bool counts_bytes =
+        !equals_ignoring_case(settings().length_unit, "Characters") && !settings().encoding.empty();
     stretches_.push_back({field.meta.name, static_cast<std::size_t>(field.position),
                           static_cast<std::size_t>(field.meta.length),
                           counts_bytes ? Stretch::Unit::EncodedBytes : Stretch::Unit::Characters});
@@ -201,10 +205,15 @@ class TextFileInput final : public WithSettings<TextInputSettings, ReaderStep> {
   bool select(Records& records) override { return selector_.select(records, dialect_); }
 
   void convert(const Records& records, std::span<const Record> rows, Piece& piece) const override {
+    std::vector<Column> columns;
+    if (!is_fixed()) columns = cut_fields(dialect_, records, rows, match_by_position(width()));
+    for (const Stretch& stretch : stretches_)
+      columns.push_back(cut_stretch(stretch, *file_charset_, records, rows, piece.errors));
     for (std::size_t index = 0; index < width(); ++index) {
-      Column texts = is_fixed() ? cut_stretch(stretches_[index], *file_charset_, records, rows, piece.errors)
-                                : cut_field(dialect_, records, rows, index);
-      add_column(piece, std::move(texts), false);
+      const Column texts = std::move(columns[index]);
+      // An empty field is null but a blank one is empty, which shows when they are padded (text-input-types-and-masks).
+      const bool is_string = settings().fields[index].meta.type == Type::String;
+      add_column(piece, is_string && conventions().empty_is_null ? empty_to_null(texts) : texts, false);
     }
   }
 

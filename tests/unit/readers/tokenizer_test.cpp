@@ -44,8 +44,7 @@ class Collector : public RecordHandler {
   std::size_t width() const override { return columns; }
   bool select(Records& /*records*/) override { return true; }
   void convert(const Records& records, std::span<const Record> rows, Piece& piece) const override {
-    for (std::size_t field = 0; field < columns; ++field)
-      piece.columns.push_back(cut_field(dialect_, records, rows, field));
+    piece.columns = cut_fields(dialect_, records, rows, std::array<std::size_t, columns>{0, 1, 2, 3});
   }
   bool put(Piece& piece) override {
     for (std::size_t row = 0; row < piece.rows; ++row) {
