@@ -74,8 +74,14 @@ class TextFileOutput final : public WithSettings<TextFileOutputSettings> {
     if (!names_by_row_ && !settings.name.empty()) context.files().resolve(context.expand(settings.name));
   }
 
+  /// For Kettle, a file that cannot be made is a failure of the run, not of its start, which has another exit code
+  /// (text-output-missing-parent-folder). So `run` or `close` tries again and reports it.
   void open() override {
-    if (!names_by_row_ && !settings().opens_late) current_file();
+    try {
+      open_early();
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::Io) throw;
+    }
   }
 
   std::optional<RowMeta> bind(Binding& binding) override {
@@ -89,6 +95,7 @@ class TextFileOutput final : public WithSettings<TextFileOutputSettings> {
   }
 
   void run(Streams& streams) override {
+    open_early();
     while (true) {
       while (!tasks_.empty() && (tasks_.is_full() || tasks_.has_result() || !streams.is_ready())) {
         streams.put(write_next());
@@ -101,6 +108,7 @@ class TextFileOutput final : public WithSettings<TextFileOutputSettings> {
   }
 
   void close() override {
+    open_early();
     while (!tasks_.empty()) write_next();
     // As in Kettle, only the file last written to gets these two.
     if (has_rows_ && settings().lines.has_footer && !settings().to_standard_output) write(header_, 1);
@@ -124,6 +132,10 @@ class TextFileOutput final : public WithSettings<TextFileOutputSettings> {
     bool wants_header = false;
     bool is_active = false;
   };
+
+  void open_early() {
+    if (!names_by_row_ && !settings().opens_late) current_file();
+  }
 
   File& file_named(std::string_view name) {
     const Compression compression = settings().compression;
