@@ -19,20 +19,20 @@ void RunBlock::spill(SpillFile& file) {
   batch.reset();
 }
 
-std::size_t Run::resident_bytes() const {
+std::size_t SortedRun::resident_bytes() const {
   std::size_t total = 0;
   for (const RunBlock& block : blocks) total += block.batch ? block.bytes : 0;
   return total;
 }
 
-std::size_t Run::largest_spilled_block() const {
+std::size_t SortedRun::largest_spilled_block() const {
   std::size_t largest = 0;
   for (const RunBlock& block : blocks) largest = std::max(largest, block.batch ? 0 : block.bytes);
   return largest;
 }
 
-RunMerge::RunMerge(std::vector<Run> runs, const SpillFile* file) : file_(file) {
-  for (Run& run : runs) {
+RunMerge::RunMerge(std::vector<SortedRun> runs, const SpillFile* file) : file_(file) {
+  for (SortedRun& run : runs) {
     fences_.push_back(cursors_.size());
     cursors_.push_back({std::move(run)});
   }

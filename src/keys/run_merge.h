@@ -23,7 +23,7 @@ struct RunBlock {
 };
 
 /// Sorted rows, all in memory or all spilled.
-struct Run {
+struct SortedRun {
   std::deque<RunBlock> blocks;
 
   std::size_t resident_bytes() const;
@@ -34,7 +34,7 @@ struct Run {
 /// keys an earlier run comes first. It holds at most one block of each run between calls.
 class RunMerge {
  public:
-  RunMerge(std::vector<Run> runs, const SpillFile* file);
+  RunMerge(std::vector<SortedRun> runs, const SpillFile* file);
 
   bool is_done() const { return fences_.empty(); }
   /// The rows of the next range, by run: about as many as blocks of that many bytes or rows hold.
@@ -42,7 +42,7 @@ class RunMerge {
 
  private:
   struct Cursor {
-    Run run;
+    SortedRun run;
     std::size_t taken_rows = 0;    ///< Of the first block.
     std::size_t whole_blocks = 0;  ///< That lie wholly in the range being put together.
   };

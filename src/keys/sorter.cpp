@@ -107,14 +107,14 @@ class Sorter::State {
     block_rows_ = cut.rows;
     forming_.submit([this, cut, file, batches = std::exchange(pending_, {})]() mutable {
       context_.check_stop();
-      Run run;
+      SortedRun run;
       append(run, sort_pieces(with_keys(std::exchange(batches, {})), cut), file);
       return run;
     });
     pending_bytes_ = pending_rows_ = 0;
   }
 
-  static void append(Run& run, std::vector<Batch> sorted, SpillFile* file) {
+  static void append(SortedRun& run, std::vector<Batch> sorted, SpillFile* file) {
     for (Batch& batch : sorted) {
       run.blocks.emplace_back(std::move(batch));
       if (file != nullptr) run.blocks.back().spill(*file);
@@ -122,7 +122,7 @@ class Sorter::State {
   }
 
   void collect_run() {
-    Run& run = runs_.emplace_back(forming_.take());
+    SortedRun& run = runs_.emplace_back(forming_.take());
     const std::size_t bytes = run.resident_bytes();
     if (bytes == 0 || resident_.try_grow(bytes)) return;
     must_spill_ = true;
@@ -131,7 +131,7 @@ class Sorter::State {
 
   SpillFile& spill_file() { return file_ ? *file_ : file_.emplace(context_.memory()); }
 
-  void spill(Run& run) {
+  void spill(SortedRun& run) {
     for (RunBlock& block : run.blocks) block.spill(spill_file());
   }
 
@@ -152,14 +152,14 @@ class Sorter::State {
   // A merge holds one block of each spilled run. Runs in memory make way for that, and if that is not enough,
   // neighbouring runs are merged first.
   void make_room_to_merge() {
-    for (Run& run : runs_) {
+    for (SortedRun& run : runs_) {
       if (resident_.try_resize(merge_bytes())) return;
       spill(run);
     }
     while (!resident_.try_resize(merge_bytes()) && runs_.size() > 2) {
-      std::vector<Run> longer;
+      std::vector<SortedRun> longer;
       for (auto next = runs_.begin(); next != runs_.end();) {
-        std::vector<Run> group;
+        std::vector<SortedRun> group;
         for (std::size_t bytes = 0; next != runs_.end(); ++next) {
           bytes += next->largest_spilled_block();
           if (!resident_.try_resize(bytes) && group.size() >= 2) break;
@@ -173,21 +173,21 @@ class Sorter::State {
 
   std::size_t merge_bytes() const {
     std::size_t bytes = 0;
-    for (const Run& run : runs_) bytes += run.resident_bytes() + run.largest_spilled_block();
+    for (const SortedRun& run : runs_) bytes += run.resident_bytes() + run.largest_spilled_block();
     return bytes;
   }
 
-  Run merge_to_disk(std::vector<Run> runs) {
+  SortedRun merge_to_disk(std::vector<SortedRun> runs) {
     if (runs.size() == 1) return std::move(runs.front());
     start_merge(std::move(runs));
-    Run merged;
+    SortedRun merged;
     for (std::vector<Batch> sorted; !(sorted = merge_range({keyed_layout_, block_rows_, block_rows_})).empty();) {
       append(merged, std::move(sorted), &spill_file());
     }
     return merged;
   }
 
-  void start_merge(std::vector<Run> runs) { merge_.emplace(std::move(runs), file_ ? &*file_ : nullptr); }
+  void start_merge(std::vector<SortedRun> runs) { merge_.emplace(std::move(runs), file_ ? &*file_ : nullptr); }
 
   /// Empty at the end.
   std::vector<Batch> merge_range(const Cut& cut) {
@@ -214,11 +214,11 @@ class Sorter::State {
   std::size_t pending_bytes_ = 0;
   std::size_t pending_rows_ = 0;
   std::size_t block_rows_ = 1;
-  std::vector<Run> runs_;
+  std::vector<SortedRun> runs_;
   std::optional<RunMerge> merge_;
   std::deque<Batch> ready_;
 
-  OrderedTasks<Run> forming_;
+  OrderedTasks<SortedRun> forming_;
   OrderedTasks<std::vector<Batch>> ranges_;
 };
 
