@@ -38,18 +38,39 @@ bool flip_long_text(std::string_view text, unsigned first, char* out) {
   return (seen & high_bits) == 0;
 }
 
+/// The same for a text of ASCII and the accented letters of Latin-1, whose cases also differ in one bit.
+bool flip_latin_text(std::string_view text, unsigned first, char* out) {
+  const unsigned first_accented = first + 0x3F;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    unsigned byte = static_cast<unsigned char>(text[at]);
+    bool flips = byte - first < 26;
+    if (byte >= 0x80) {
+      if (byte != 0xC3) return false;
+      out[at] = text[at];
+      byte = static_cast<unsigned char>(text[++at]);
+      if ((byte & 0x1F) == 0x1F) return false;                        // ß and ÿ
+      flips = byte - first_accented < 0x1F && (byte & 0x1F) != 0x17;  // not × and ÷
+    }
+    out[at] = static_cast<char>(byte ^ static_cast<unsigned>(flips) << 5);
+  }
+  return true;
+}
+
 Column change_case(const Column& texts, bool upper, const Conventions& conventions) {
   const unsigned first = upper ? 'a' : 'A';
-  const bool dots_capital_i = is_turkic(conventions);
+  const bool special_i = is_turkic(conventions) || conventions.locale.starts_with("lt");
   std::string changed;
   return map_cells(texts, [&](const Text& cell, std::size_t /*row*/, ColumnBuilder& result) {
-    if (!dots_capital_i && cell.is_inline()) {
+    if (!special_i && cell.is_inline()) {
       // The size of such a cell is no letter, so the whole cell can be treated as text.
       const auto words = std::bit_cast<std::array<std::uint64_t, 2>>(cell);
       if (((words[0] | words[1]) & high_bits) == 0) {
         return std::bit_cast<Text>(std::array{flip_letters(words[0], first), flip_letters(words[1], first)});
       }
-    } else if (!dots_capital_i && flip_long_text(cell.view(), first, result.arena().reserve(cell.size()))) {
+    } else if (!special_i && flip_long_text(cell.view(), first, result.arena().reserve(cell.size()))) {
+      return result.arena().commit(cell.size());
+    }
+    if (!special_i && flip_latin_text(cell.view(), first, result.arena().reserve(cell.size()))) {
       return result.arena().commit(cell.size());
     }
     changed.clear();

@@ -23,8 +23,11 @@ class TextSearch {
   void split(std::string_view text, std::vector<std::string_view>& parts);
 
  private:
+  class ByteClass;
+
   Matcher matcher_;
-  std::string plain_;  ///< The one text that the pattern matches, or empty.
+  std::string plain_;                       ///< The one text that the pattern matches, or empty.
+  std::shared_ptr<const ByteClass> class_;  ///< Set if the pattern is one character class, or a run of one.
 };
 
 }

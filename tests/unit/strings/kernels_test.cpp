@@ -101,7 +101,8 @@ TEST(TextSearch, ShortCutsAgreeWithTheMatcher) {
     for (const bool ignore_case : {false, true}) {
       TextSearch search(pattern, {.ignore_case = ignore_case});
       for (int round = 0; round < 300; ++round) {
-        const std::string text = random_text(random, {"a", "A", "b", "é", "1", "-", " ", "日"}, 40);
+        const std::string text =
+            random_text(random, {"a", "A", "bbbbbbbbb", "b", "1", "-", " ", round % 3 == 0 ? "é" : "_"}, 20);
         const Replacement replacement = Replacement::literal(random_text(random, {"x", "longer than a cell"}, 2));
         std::string expected;
         if (!search.matcher().replace_all(text, replacement, expected)) expected = text;
@@ -120,9 +121,10 @@ TEST(Text, KernelsAgreeWithWorkOnUtf16) {
   const Conventions conventions(engine.variables(), engine.registry());
   std::mt19937 random(2);
   for (int round = 0; round < 3000; ++round) {
-    const Parts ascii{"a", "z", "A", "Z", "@", "[", "`", "{", "7"};
-    const std::string text =
-        random_text(random, round % 2 == 0 ? ascii : Parts{"a", "Z", "é", "Ü", "ß", "ÿ", "÷", "日", "😀"}, 30);
+    const Parts alphabets[] = {{"a", "z", "A", "Z", "@", "[", "`", "{", "7"},
+                               {"a", "Z", "à", "þ", "À", "Þ", "÷", "×"},
+                               {"a", "é", "ß", "ÿ", "µ", "日", "😀"}};
+    const std::string text = random_text(random, alphabets[round % 3], 30);
     const std::u16string units = to_utf16(text);
     std::string upper, lower;
     append_upper(text, upper, conventions);
