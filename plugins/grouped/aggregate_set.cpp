@@ -147,6 +147,12 @@ bool AggregateField::is_count() const {
   return function == CountAll || function == CountAny || function == CountDistinct;
 }
 
+void expect_no_rows_without(const RowMeta& bound, Input& input) {
+  if (input.layout()->empty() && !bound.empty() && input.take()) {
+    fail(ErrorKind::Invalid, "the field {} is not in the rows, which have no fields", quote(bound[0].name));
+  }
+}
+
 NullRules::NullRules(const Variables& variables)
     : nulls_are_zero(variables.is_on("KETTLE_AGGREGATION_ALL_NULLS_ARE_ZERO")),
       null_is_least(variables.is_on("KETTLE_AGGREGATION_MIN_NULL_IS_VALUED")) {}

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "samovar/batch.h"
 #include "samovar/expr/aggregate.h"
+#include "samovar/sdk/streams.h"
 
 /// What Group by and Memory group by have in common.
 namespace samovar::grouped {
@@ -45,7 +45,7 @@ struct AggregateField {
   Function function = Function::None;
   VarText argument;
 
-  void declare(Options& options, std::span<const Choice<Function>> functions, const AggregateKeys& keys);
+  void declare(Options& options, std::span<const Choice<Function>> choices, const AggregateKeys& keys);
   bool is_count() const;
   bool is_concatenation() const { return function == Function::ConcatComma || function == Function::ConcatString; }
   bool is_cumulative() const { return function == Function::CumulativeSum || function == Function::CumulativeAverage; }
@@ -54,6 +54,20 @@ struct AggregateField {
 /// The spellings that each step accepts, in the order of Kettle's numbers for them.
 std::span<const Choice<Function>> group_by_functions();
 std::span<const Choice<Function>> memory_group_by_functions();
+
+/// The fields that a step binds to. A stream that ends without rows may have no fields at all, and must still be
+/// counted as empty; Strings then stand in for the fields that are named, and `expect_no_rows_without` guards the run.
+template <class Settings>
+RowMeta fields_to_group(const RowMeta& input, const Settings& settings) {
+  if (!input.empty()) return input;
+  std::vector<ValueMeta> named;
+  for (const std::string& key : settings.keys) named.push_back({.name = key});
+  for (const AggregateField& field : settings.aggregates) {
+    if (field.function != Function::CountAny) named.push_back({.name = field.subject});
+  }
+  return RowMeta(std::move(named));
+}
+void expect_no_rows_without(const RowMeta& bound, Input& input);
 
 /// The two null rules that Kettle's aggregating steps take from variables.
 struct NullRules {

@@ -122,7 +122,8 @@ class GroupBy final : public WithSettings<GroupBySettings> {
       .title = "Group by", .summary = "Aggregates each run of rows with equal keys.", .single_copy = true};
 
   std::optional<RowMeta> bind(Binding& binding) override {
-    const RowMeta& input = binding.input();
+    input_ = make_layout(fields_to_group(binding.input(), settings()));
+    const RowMeta& input = *input_;
     keys_ = input.indexes_of(settings().keys);
     encoder_.emplace(input, keys_, conventions());
     aggregates_.emplace(settings().aggregates, settings().all_rows ? Grouping::RunsWithAllRows : Grouping::Runs, input,
@@ -136,6 +137,7 @@ class GroupBy final : public WithSettings<GroupBySettings> {
   }
 
   void run(Streams& streams) override {
+    expect_no_rows_without(*input_, streams);
     if (settings().all_rows) {
       AllRows rows(*aggregates_, settings().numbers_lines(), output_layout(), streams, context().memory());
       split_runs(streams, {*encoder_, keys_}, rows);
@@ -144,13 +146,14 @@ class GroupBy final : public WithSettings<GroupBySettings> {
     Summaries summaries(*aggregates_, keys_, output_layout(), streams);
     if (!split_runs(streams, {*encoder_, keys_}, summaries) &&
         settings().always_one_row.value_or(aggregates_->has_count())) {
-      BatchBuilder nulls(streams.layout());
-      nulls.append(Row(streams.layout()->size()));
+      BatchBuilder nulls(input_);
+      nulls.append(Row(input_->size()));
       summaries.complete(nulls.finish());
     }
   }
 
  private:
+  Layout input_;
   Indexes keys_;
   std::optional<KeyEncoder> encoder_;
   std::optional<AggregateSet> aggregates_;

@@ -85,7 +85,7 @@ class MemoryGroupBy final : public WithSettings<MemoryGroupBySettings> {
       .title = "Memory group by", .summary = "Aggregates the rows of each key, sorted or not.", .single_copy = true};
 
   std::optional<RowMeta> bind(Binding& binding) override {
-    const RowMeta& input = binding.input();
+    const RowMeta input = fields_to_group(binding.input(), settings());
     used_ = input.indexes_of(settings().keys);
     keys_ = all_but({}, used_.size());
     for (const AggregateField& field : settings().aggregates) {
@@ -102,6 +102,7 @@ class MemoryGroupBy final : public WithSettings<MemoryGroupBySettings> {
   }
 
   void run(Streams& streams) override {
+    expect_no_rows_without(*used_layout_, streams);
     OpenGroups groups(*aggregates_, keys_, output_layout(), streams, context().batch_rows());
     Sorter overflow(context(), *encoder_);
     const bool any_row = read(streams, groups, overflow);

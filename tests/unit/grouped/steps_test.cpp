@@ -38,6 +38,14 @@ TEST(GroupBy, RefusesBadAggregates) {
   expect_failure(input, "GroupBy", grouping({}, {{"SUM", "s"}}), "'one'");
 }
 
+TEST(GroupBy, CountsAnEmptyStreamThatHasNoFields) {
+  const std::string options = grouping({"k"}, {{"COUNT_ALL", "i"}});
+  for (const char* type : {"GroupBy", "MemoryGroupBy"}) {
+    EXPECT_EQ(output(Batch(make_layout({}), {}, 0), type, options), (Rows{{Value(), 0}}));
+    expect_failure(Batch(make_layout({}), {}, 1), type, options, "the field 'k' is not in the rows");
+  }
+}
+
 TEST(MemoryGroupBy, DeviationSkipsNulls) {
   EXPECT_EQ(output(batch_of("i Integer", {{1}, {Value()}, {5}}), "MemoryGroupBy", grouping({}, {{"STD_DEV", "i"}})),
             (Rows{{2.0}}));
