@@ -1,0 +1,2 @@
+samovar_add_unit_tests()
+add_dependencies(io_tests plugin_archive plugin_files plugin_text)
