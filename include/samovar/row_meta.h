@@ -42,6 +42,8 @@ struct ValueMeta {
   Ordering ordering{};
   std::string origin{};  ///< The step that made the field.
   std::string comments{};
+  /// Set by a lazy reader to the mask that it read with. Under any other mask, Kettle writes a Number unrounded.
+  std::optional<std::string> lazy_mask{};
 };
 
 /// The fields of a row, in order. Names are found ignoring case.

@@ -24,6 +24,7 @@ Column pad(const Column& texts, std::size_t length) {
 }
 
 Conversion numbers_to_text(ValueMeta field, const Conventions& conventions) {
+  if (field.mask.empty()) field.lazy_mask.reset();
   field.mask = output_mask(field, conventions);
   return [mask = NumberMask(field, conventions)](const Column& values, const Blame&) { return mask.format(values); };
 }

@@ -12,7 +12,8 @@ bool is_interchangeable(const RowMeta& a, const RowMeta& b) {
   const auto effects = [](const ValueMeta& field) {
     return std::tie(field.name, field.type, field.length, field.precision, field.mask, field.decimal_symbol,
                     field.grouping_symbol, field.currency_symbol, field.trim, field.encoding, field.date_locale,
-                    field.date_zone, field.lenient_date, field.lenient_number, field.pad_output, field.ordering);
+                    field.date_zone, field.lenient_date, field.lenient_number, field.pad_output, field.ordering,
+                    field.lazy_mask);
   };
   return std::equal(a.begin(), a.end(), b.begin(), b.end(),
                     [&](const ValueMeta& x, const ValueMeta& y) { return effects(x) == effects(y); });

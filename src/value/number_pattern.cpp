@@ -154,6 +154,7 @@ NumberPattern compile_number_pattern(const ValueMeta& field, const Conventions& 
   // Money has a decimal symbol of its own, which Kettle never sets (format-number-symbols).
   pattern.decimal = reader.saw_currency() ? symbols.decimal : symbol_or(field.decimal_symbol, symbols.decimal);
   pattern.grouping = symbol_or(field.grouping_symbol, symbols.grouping);
+  if (field.type == Type::Number && field.lazy_mask.value_or(field.mask) != field.mask) pattern.max_fraction = 50;
   pattern.minus = symbols.minus;
   pattern.lenient = field.lenient_number;
   return pattern;

@@ -150,6 +150,14 @@ TEST_F(Masks, TheLocaleGivesTheSymbols) {
   EXPECT_EQ(Parser(field, conventions()).parse("1.234,50"), Value(1234.5));
 }
 
+TEST_F(Masks, ALazilyReadNumberKeepsItsDigitsUnderAnotherMask) {
+  const auto write = [&](const char* read_with) {
+    return Formatter({.type = Type::Number, .mask = "0.00", .lazy_mask = read_with}, conventions()).format(1.2345);
+  };
+  EXPECT_EQ(write("#.#"), "1.2345");
+  EXPECT_EQ(write("0.00"), "1.23");
+}
+
 TEST_F(Masks, EmptyRulesReplaceBeforeParsing) {
   const Parser parser({.type = Type::Integer}, conventions(), {.null_if = "n/ä", .if_null = "-1"});
   EXPECT_EQ(parser.parse("N/Ä  "), Value(-1));
