@@ -4,6 +4,8 @@
 #include <array>
 #include <cstring>
 
+#include "samovar/sdk/prefetch.h"
+
 namespace samovar {
 namespace {
 
@@ -32,8 +34,7 @@ char* put(std::string_view text, char* out) { return out + text.copy(out, text.s
 class MarkedCopy {
  public:
   explicit MarkedCopy(const LineSyntax& syntax)
-      : separator_(first_byte_of(syntax.separator)),
-        enclosure_(first_byte_of(syntax.enclosure)) {}
+      : separator_(first_byte_of(syntax.separator)), enclosure_(first_byte_of(syntax.enclosure)) {}
 
   /// Whether there was such a byte.
   bool operator()(const Text& cell, char* out) const {
@@ -83,6 +84,7 @@ struct Source {
   const Text* cells;
   std::string_view tail;
   std::uint64_t short_tail = 0;
+  bool has_long_texts = false;
 };
 
 [[gnu::noinline]] char* put_carefully(std::string_view value, const LineSyntax& syntax, char* out) {
@@ -97,7 +99,12 @@ void join_quickly(std::span<const Source> sources, const LineSyntax& syntax, Lin
   char* const begin = lines.bytes.data();
   char* out = begin;
   const std::span<std::size_t> ends = std::span(lines.starts).subspan(1);
+  std::vector<const Text*> scattered;
+  for (const Source& source : sources) {
+    if (source.has_long_texts) scattered.push_back(source.cells);
+  }
   for (std::size_t row = 0; row < ends.size(); ++row) {
+    for (const Text* cells : scattered) prefetch_text({cells, ends.size()}, row, 8);
     for (const Source& source : sources) {
       const Text cell = source.cells[row];
       if (copy(cell, out) && Checks) [[unlikely]] {
@@ -148,6 +155,7 @@ Lines join_lines(std::span<const Column> columns, std::size_t rows, const LineSy
     Source source{cells.data(), &column == &columns.back() ? syntax.line_end : syntax.separator};
     source.tail.copy(reinterpret_cast<char*>(&source.short_tail), sizeof source.short_tail);
     is_quick = is_quick && source.tail.size() <= sizeof source.short_tail;
+    source.has_long_texts = !column.buffers().empty();
     sources.push_back(source);
     for (const Text& cell : cells) most += syntax.most_enclosed_size(cell.size()) + syntax.separator.size();
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "samovar/expr/map_text.h"
 #include "samovar/expr/unicode.h"
 
 namespace samovar {
@@ -45,12 +46,9 @@ Column trim_texts(const Column& texts, Trim sides) {
   if (sides == Trim::None) return texts;
   const std::span<const Text> cells = texts.cells<Text>();
   if (std::all_of(cells.begin(), cells.end(), is_tight)) return texts;
-  ColumnBuilder trimmed(texts.type(), cells.size());
-  std::transform(cells.begin(), cells.end(), trimmed.cells<Text>().begin(),
-                 [sides](const Text& cell) { return is_tight(cell) ? cell : Text(trim_text(cell.view(), sides)); });
-  trimmed.share_buffers(texts);
-  trimmed.inherit_nulls(texts);
-  return trimmed.finish();
+  return map_cells(texts, [sides](const Text& cell, std::size_t /*row*/, ColumnBuilder& /*result*/) {
+    return is_tight(cell) ? cell : Text(trim_text(cell.view(), sides));
+  });
 }
 
 Column empty_to_null(const Column& texts) {

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "samovar/column.h"
+#include "samovar/sdk/prefetch.h"
 
 /// The loops that kernels on String columns are made of. Both keep nulls, and call their function for them too, with
 /// an empty text.
@@ -13,11 +14,14 @@ namespace SAMOVAR_API samovar {
 template <class Make>
 Column map_cells(const Column& texts, Make&& make) {
   const auto cells = texts.cells<Text>();
-  ColumnBuilder result(Type::String, cells.size());
+  ColumnBuilder result(texts.type(), cells.size());
   result.share_buffers(texts);
   result.inherit_nulls(texts);
   Text* made = result.cells<Text>().data();
-  for (std::size_t row = 0; row < cells.size(); ++row) made[row] = make(cells[row], row, result);
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    prefetch_text(cells, row);
+    made[row] = make(cells[row], row, result);
+  }
   return result.finish();
 }
 
