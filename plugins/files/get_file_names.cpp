@@ -72,7 +72,7 @@ class GetFileNames final : public ListingStep<GetFileNamesSettings> {
 
   Row describe(const FileInfo& file) override {
     if (settings().adds_to_result) add_result_file(context(), file.path, "File was read by a get file names step");
-    const std::string path = shown_path(file);
+    const std::string& path = path_as_text(file.path);
     return {path,
             short_name(path),
             parent_folder(path),

@@ -44,7 +44,7 @@ class GetSubFolders final : public ListingStep<GetSubFoldersSettings> {
 
   Row describe(const FileInfo& folder) override {
     if (!folder.is_folder() || !folder.readable) return {};
-    const std::string path = shown_path(folder);
+    const std::string& path = path_as_text(folder.path);
     const auto children = static_cast<std::int64_t>(context().files().list(folder.path, false).size());
     return {path,
             short_name(path),

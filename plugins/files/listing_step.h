@@ -1,7 +1,6 @@
 #pragma once
 
 #include "file_steps.h"
-#include "samovar/sdk/encoding.h"
 
 namespace samovar {
 
@@ -57,10 +56,6 @@ class ListingStep : public WithSettings<StepSettings> {
   virtual Row describe(const FileInfo& file) = 0;
 
   ChosenFiles& files() { return files_; }
-  /// A name on disk is any bytes, and a String is not.
-  std::string shown_path(const FileInfo& file) const {
-    return Charset("UTF-8", this->conventions()).decode(file.path, "a file name in " + parent_folder(file.path));
-  }
 
  private:
   const ListingOptions& options_;

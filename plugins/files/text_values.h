@@ -65,7 +65,7 @@ struct FileReadingOptions {
     if (row_number) fields.add(counter_field(context.expand(row_number.name)));
   }
   void add_name_and_number(Row& row, const FileInfo& file, std::int64_t number) const {
-    if (file_name) row.emplace_back(file.path);
+    if (file_name) row.emplace_back(path_as_text(file.path));
     if (row_number) row.emplace_back(number);
   }
   bool allows_row(std::int64_t number) const { return limit <= 0 || number <= limit; }

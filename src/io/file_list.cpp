@@ -6,6 +6,7 @@
 
 #include "io/archive_path.h"
 #include "samovar/sdk/date_mask.h"
+#include "samovar/sdk/encoding.h"
 #include "samovar/sdk/flow.h"
 #include "samovar/sdk/regex.h"
 #include "samovar/sdk/strings.h"
@@ -113,10 +114,20 @@ Row FileFields::values(const FileInfo& file, Type size_type) const {
   Row row;
   for (const FileField& field : file_fields) {
     if (strip((this->*field.name).raw).empty()) continue;
+    if (field.type == Type::String) path_as_text(file.path);
     const bool is_size_as_text = field.name == &FileFields::size && size_type == Type::String;
     row.push_back(is_size_as_text ? Value(std::to_string(file.size)) : field.value(file));
   }
   return row;
+}
+
+const std::string& path_as_text(const std::string& path) {
+  const std::size_t valid = valid_utf8_size(path);
+  if (valid < path.size()) {
+    fail(ErrorKind::Data, "the name of the file that starts with {} is not UTF-8; rename it",
+         quote(path.substr(0, valid)));
+  }
+  return path;
 }
 
 std::string root_address(std::string_view path) {

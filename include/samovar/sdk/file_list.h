@@ -58,6 +58,9 @@ struct FileFields {
   Row values(const FileInfo& file, Type size_type = Type::String) const;
 };
 
+/// A path for a String field. A name on disk may be any bytes: this throws a Data error if they are not UTF-8.
+const std::string& path_as_text(const std::string& path);
+
 /// "file:///", or for a path in an archive "zip:file:///data/a.zip!/".
 std::string root_address(std::string_view path);
 

@@ -263,7 +263,7 @@ class TextFileInput final : public WithSettings<TextInputSettings, ReaderStep> {
     if (adds(handling().count_field)) add_rows(count_errors(piece));
     if (adds(handling().fields_field)) add_rows(join_errors(piece, &RowError::field, '\t'));
     if (adds(handling().text_field)) add_rows(join_errors(piece, &RowError::message, '\n'));
-    if (settings().adds_filename) add_constant(source_->file.path);
+    if (settings().adds_filename) add_constant(path_as_text(source_->file.path));
     if (settings().adds_row_number && settings().numbers_by_file) {
       add_rows(row_numbers(rows_in_file_ + 1, piece.rows));
     } else if (settings().adds_row_number) {

@@ -160,6 +160,12 @@ TEST_F(FileSteps, PropertiesReadBackAndIniValuesReferToEachOther) {
   EXPECT_TRUE(has(failure_of(read("ini")), "'s/a' refers to itself"));
 }
 
+TEST_F(FileSteps, AFileNameThatIsNotUtf8NeverBecomesAString) {
+  scratch.write("caf\xE9", "");
+  new_flow().step("step", "GetFileNames", tag("file", tag("name", ".")) + tag("GUI", tag("draw", "Y")));
+  EXPECT_TRUE(has(failure_of(*flow), "/caf' is not UTF-8"));
+}
+
 TEST_F(FileSteps, AFileSurvivesBeingItsOwnTarget) {
   scratch.write("a", "\xE9");
   const Batch names = batch_of("name String", {{"a"}});
