@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <compare>
 #include <cstdint>
 #include <cstring>
@@ -46,53 +47,59 @@ struct Timestamp {
 
 /// A 16-byte view of bytes, laid out as Arrow's string view but with a pointer for buffer index and offset.
 /// Up to 12 bytes are held in the cell itself, padded with zeros, so `view()` must not outlive the cell.
-class alignas(8) Text {
+class Text {
  public:
   static constexpr std::size_t inline_capacity = 12;
 
   /// `Text{}` is empty; a default-initialised Text is unset.
   Text() = default;
   /// Longer bytes are pointed to, not copied: see Arena::text.
-  explicit Text(std::string_view bytes) : size_(static_cast<std::uint32_t>(bytes.size())), bytes_{} {
+  explicit Text(std::string_view bytes) : head_(bytes.size()), tail_(0) {
+    // Put together in registers from overlapping loads: small stores followed by a copy of the cell would stall.
     const char* from = bytes.data();
     const std::size_t size = bytes.size();
-    if (size > inline_capacity) {
-      std::memcpy(bytes_, from, 4);
-      std::memcpy(bytes_ + 4, &from, sizeof from);
-    } else if (size >= 4) {  // three moves, overlapping as needed, cover 4 to 12 bytes
-      std::memcpy(bytes_, from, 4);
-      std::memcpy(bytes_ + size / 2 - 2, from + size / 2 - 2, 4);
-      std::memcpy(bytes_ + size - 4, from + size - 4, 4);
+    if (size >= 4) {
+      head_ |= load<std::uint32_t>(from) << 32;
+      if (size > inline_capacity) {
+        relocate(from);
+      } else if (size >= 8) {
+        tail_ = load<std::uint64_t>(from + size - 8) >> (8 * (12 - size));
+      } else {
+        tail_ = load<std::uint32_t>(from + size - 4) >> (8 * (8 - size));
+      }
     } else if (size > 0) {
-      bytes_[0] = from[0];
-      bytes_[size / 2] = from[size / 2];
-      bytes_[size - 1] = from[size - 1];
+      const auto byte = [from](std::size_t at) { return load<std::uint8_t>(from + at) << (32 + 8 * at); };
+      head_ |= byte(0) | byte(size / 2) | byte(size - 1);
     }
   }
 
-  std::size_t size() const { return size_; }
-  bool empty() const { return size_ == 0; }
-  bool is_inline() const { return size_ <= inline_capacity; }
+  std::size_t size() const { return static_cast<std::uint32_t>(head_); }
+  bool empty() const { return size() == 0; }
+  bool is_inline() const { return size() <= inline_capacity; }
   const char* data() const {
-    const char* pointer = nullptr;
-    std::memcpy(&pointer, bytes_ + 4, sizeof pointer);
-    return is_inline() ? bytes_ : pointer;
+    return is_inline() ? reinterpret_cast<const char*>(this) + 4 : std::bit_cast<const char*>(tail_);
   }
-  std::string_view view() const& { return {data(), size_}; }
+  std::string_view view() const& { return {data(), size()}; }
   std::string_view view() const&& = delete;
 
   /// The bytes that live outside the cell, and a way to move them; DecimalCell has the same pair.
   std::string_view external() const { return is_inline() ? std::string_view() : view(); }
-  void relocate(const char* bytes) { std::memcpy(bytes_ + 4, &bytes, sizeof bytes); }
+  void relocate(const char* bytes) { tail_ = reinterpret_cast<std::uintptr_t>(bytes); }
 
   friend bool operator==(const Text& a, const Text& b) {
-    if (std::memcmp(&a, &b, 8) != 0) return false;
-    return a.is_inline() ? std::memcmp(a.bytes_ + 4, b.bytes_ + 4, 8) == 0 : a.view() == b.view();
+    return a.head_ == b.head_ && (a.tail_ == b.tail_ || (!a.is_inline() && a.view() == b.view()));
   }
 
  private:
-  std::uint32_t size_;
-  char bytes_[inline_capacity];
+  template <class Word>
+  static std::uint64_t load(const char* bytes) {
+    Word word = 0;
+    std::memcpy(&word, bytes, sizeof word);
+    return word;
+  }
+
+  std::uint64_t head_;  ///< The size and the first four bytes.
+  std::uint64_t tail_;  ///< The other bytes, or the address of all.
 };
 
 /// A BigNumber in 16 bytes: a 120-bit integer and a scale. A value that does not fit is encoded in bytes elsewhere,
@@ -130,6 +137,7 @@ class DecimalCell {
   std::int64_t high_;
 };
 
+static_assert(std::endian::native == std::endian::little);
 static_assert(sizeof(Text) == 16 && sizeof(DecimalCell) == 16 && sizeof(Timestamp) == 16);
 
 /// Calls `action` with a zero cell of the type's kind, so that one generic lambda serves every type.

@@ -10,6 +10,7 @@
 
 namespace SAMOVAR_API samovar {
 
+struct EntryType;
 struct StepType;
 
 /// The step types, job entry types and services that an engine knows. It reads what each shared object offers without
@@ -30,6 +31,8 @@ class Registry : public Services {
   const StepType* find_step(std::string_view id) { return static_cast<const StepType*>(find("step", id)); }
   /// Adds a type from the host's own code: `add_step("Upper", step_type_of<Upper>)`. Throws if the id is taken.
   void add_step(const std::string& id, const StepType& type) { add("step", id, &type); }
+  const EntryType* find_entry(std::string_view id) { return static_cast<const EntryType*>(find("entry", id)); }
+  void add_entry(const std::string& id, const EntryType& type) { add("entry", id, &type); }
 
   /// The same for any kind of export. A descriptor outlives the registry.
   const void* find(std::string_view kind, std::string_view id);

@@ -20,6 +20,8 @@ struct Counters {
   std::int64_t deleted = 0;
   std::int64_t rejected = 0;  ///< Sent to the error hop.
   std::int64_t errors = 0;
+
+  Counters& operator+=(const Counters& other);
 };
 
 struct ResultFile {

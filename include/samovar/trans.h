@@ -7,11 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "samovar/engine.h"
-#include "samovar/result.h"
+#include "samovar/execution.h"
 #include "samovar/trans_meta.h"
 
 namespace SAMOVAR_API samovar {
+
+class Run;
 
 /// A snapshot of one step copy.
 struct StepStatus {
@@ -29,29 +30,20 @@ using RowListener = std::function<void(std::size_t copy, const Batch& batch)>;
 /// The same for the rows that a step rejects, as they came in, with one reason for each.
 using ErrorListener = std::function<void(std::size_t copy, const Batch& batch, std::span<const RowError> reasons)>;
 
-/// One run of a transformation. Set it up, then `run` it, or `start` and `wait`.
-class Trans {
+/// One run of a transformation.
+class Trans final : public Execution {
  public:
-  /// Starts from the engine's variables and log.
-  Trans(Engine& engine, TransMeta meta);
-  Trans(const Trans&) = delete;
-  Trans& operator=(const Trans&) = delete;
-  /// Stops the run if it is still going, and waits for it.
-  ~Trans();
+  Trans(Engine& engine, const TransMeta& meta);
+  /// A sub-flow. The parent outlives it.
+  Trans(Execution& parent, const TransMeta& meta);
+  ~Trans() override;
 
   const TransMeta& meta() const;
 
   // Set-up, before `prepare` or `start`.
 
-  Variables& variables();
-  /// Returns false, and does nothing, if the file declares no such parameter.
-  bool set_parameter(const std::string& name, const std::string& value);
-  /// The positional arguments that Get system info reads.
-  void set_arguments(std::vector<std::string> arguments);
-  void set_previous_result(Result result);
   /// Fails a step whose inputs differ in their field names.
   void set_safe_mode(bool on);
-  void set_log(std::shared_ptr<LogSink> sink, LogLevel level);
   /// Each throws if there is no such step.
   void on_rows(const std::string& step, RowListener listener);
   void on_error_rows(const std::string& step, ErrorListener listener);
@@ -60,23 +52,21 @@ class Trans {
   /// moved then.
   void prepare();
   /// Prepares if needed, and starts a thread for each step copy.
-  void start();
+  void start() override;
   /// Waits for the end, then keeps or undoes the output files. A failure is logged, and is in the result.
-  const Result& wait();
-  const Result& run();
+  const Result& wait() override;
 
   // These may be called from any thread, at any time.
 
   /// Whether every step has ended within the time.
   bool wait_for(std::chrono::milliseconds time);
-  /// Ends the run promptly, as a failure.
-  void stop();
+  void stop() override;
   /// In the file's order of steps, then by copy. Empty before `prepare`.
   std::vector<StepStatus> status() const;
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  friend class Run;
+  std::unique_ptr<Run> run_;
 };
 
 }

@@ -5,22 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "samovar/xml.h"
+#include "samovar/flow_meta.h"
 
 namespace SAMOVAR_API samovar {
-
-struct Parameter {
-  std::string name;
-  std::string default_value;
-  std::string description;
-};
-
-/// Where a .ktr or .kjb came from. The Internal.* variables derive from it.
-struct FlowSource {
-  std::string file{};                  ///< Absolute, or empty for text from memory.
-  std::string repository_root{};       ///< The base directory, if the flow was found through a file repository.
-  std::string repository_directory{};  ///< Then its folder in the repository, such as "/" or "/load".
-};
 
 /// A step's error hop. Every text may hold variables.
 struct ErrorHandling {
@@ -61,6 +48,7 @@ class TransMeta {
   static TransMeta from_string(std::string_view xml, FlowSource source = {});
   explicit TransMeta(XmlDocument document, FlowSource source = {});
 
+  const FlowMeta& flow() const;
   const std::string& name() const;
   const FlowSource& source() const;
   const std::vector<Parameter>& parameters() const;

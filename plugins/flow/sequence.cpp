@@ -1,6 +1,6 @@
 #include <atomic>
 
-#include "samovar/sdk/flow.h"
+#include "samovar/execution.h"
 #include "samovar/sdk/step.h"
 #include "samovar/sdk/strings.h"
 
@@ -57,7 +57,7 @@ class Sequence : public WithSettings<SequenceSettings, BatchStep> {
                                   number(settings().maximum, "maximum")};
     const bool named = !context().expand(settings().counter_name).empty();
     const std::string& name = named ? settings().counter_name.raw : settings().field;
-    counter_ = context().flow().shared<SharedCounter>("Sequence " + name, progression);
+    counter_ = context().execution().shared<SharedCounter>("Sequence " + name, progression);
     if (counter_->progression != progression) {
       fail(ErrorKind::Invalid, "another step uses the counter {} with another start, increment or maximum",
            quote(name));

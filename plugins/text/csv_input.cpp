@@ -4,8 +4,8 @@
 
 #include "reader/cut.h"
 #include "reader/reader_step.h"
+#include "samovar/execution.h"
 #include "samovar/sdk/file_list.h"
-#include "samovar/sdk/flow.h"
 #include "samovar/sdk/strings.h"
 
 namespace samovar::text {
@@ -121,7 +121,7 @@ class CsvReader : public WithSettings<CsvSettings, ReaderStep> {
       for (std::size_t row = 0; row < batch->rows(); ++row) names_.push_back(name_field_->read(*batch, row));
     }
     std::map<std::string, std::size_t> sights;
-    const auto claims = context().flow().shared<FileClaims>("CsvInput " + context().name());
+    const auto claims = context().execution().shared<FileClaims>("CsvInput " + context().name());
     for (std::size_t index = 0; index < names_.size(); ++index) {
       const std::string path = context().files().resolve(names_[index]);
       if (settings().is_parallel && name_field_ && !claims->claim(path, ++sights[path])) continue;

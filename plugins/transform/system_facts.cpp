@@ -90,7 +90,7 @@ Value modified_date(StepContext& context) {
 
 void add_run(Facts& facts) {
   const auto fixed = [](const Value& value) { return [value](StepContext&) { return value; }; };
-  const auto started = [](StepContext& context) { return Value::of_date(context.flow().start_time()); };
+  const auto started = [](StepContext& context) { return Value::of_date(context.execution().start_time()); };
   const Facts run = {
       {"system date (variable)", Type::Date, [](StepContext&) { return Value::of_date(current_millis()); }, true},
       {"system date (fixed)", Type::Date, started},
@@ -115,7 +115,7 @@ void add_run(Facts& facts) {
   facts.insert(facts.end(), run.begin(), run.end());
   for (std::size_t index = 0; index < 10; ++index) {
     facts.push_back({fmt::format("command line argument {}", index + 1), Type::String, [index](StepContext& context) {
-                       const std::vector<std::string>& arguments = context.flow().arguments();
+                       const std::vector<std::string>& arguments = context.execution().arguments();
                        return index < arguments.size() ? Value(arguments[index]) : Value();
                      }});
   }
@@ -124,7 +124,7 @@ void add_run(Facts& facts) {
 void add_previous_result(Facts& facts) {
   const auto add = [&](const char* name, Type type, const std::function<Value(const Result&)>& read) {
     facts.push_back({std::string("previous result ") + name, type,
-                     [read](StepContext& context) { return read(context.flow().previous_result()); }});
+                     [read](StepContext& context) { return read(context.execution().previous_result()); }});
   };
   add("result", Type::Boolean, [](const Result& result) { return Value(result.success); });
   add("is stopped", Type::Boolean, [](const Result& result) { return Value(result.stopped); });

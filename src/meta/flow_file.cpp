@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdio>
+#include <filesystem>
 
 #include "samovar/error.h"
 #include "samovar/sdk/files.h"
@@ -21,19 +22,30 @@ XmlDocument read_flow_file(const std::string& path) {
   return XmlDocument::parse(bytes, path);
 }
 
+FlowSource file_source(const std::string& path) { return {.file = std::filesystem::absolute(path).lexically_normal()}; }
+
 std::string describe(const FlowSource& source) { return source.file.empty() ? "the XML text" : source.file; }
 
-XmlNode flow_root(const XmlDocument& document, std::string_view tag, const FlowSource& source) {
-  const XmlNode root = document.root();
-  if (!equals_ignoring_case(root.name(), tag)) {
-    fail(ErrorKind::Invalid, "{} is not a {}: its root element is <{}>", describe(source), tag, root.name());
-  }
-  return root;
+void refuse_flow(const FlowMeta& flow, const std::string& why) {
+  fail(ErrorKind::Invalid, "{}: {}", describe(flow.source), why);
 }
 
-std::string flow_name(std::string_view stated, const FlowSource& source) {
-  const std::string_view file = short_name(source.file);
-  return std::string(stated.empty() ? file.substr(0, file.rfind('.')) : stated);
+FlowMeta read_flow_meta(bool is_job, XmlDocument document, FlowSource source) {
+  FlowMeta flow{is_job, {}, std::move(source), {}, std::move(document)};
+  const XmlNode root = flow.document.root();
+  const std::string_view tag = is_job ? "job" : "transformation";
+  if (!equals_ignoring_case(root.name(), tag)) {
+    refuse_flow(flow, fmt::format("it is not a {}: its root element is <{}>", tag, root.name()));
+  }
+  const XmlNode info = is_job ? root : root.child("info");
+  const std::string_view file = short_name(flow.source.file);
+  flow.name = info.text("name").empty() ? file.substr(0, file.rfind('.')) : info.text("name");
+  for (const XmlNode& xml : info.children("parameters/parameter")) {
+    if (xml.text("name").empty()) continue;
+    flow.parameters.push_back(
+        {std::string(xml.text("name")), std::string(xml.text("default_value")), std::string(xml.text("description"))});
+  }
+  return flow;
 }
 
 }

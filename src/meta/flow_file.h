@@ -2,17 +2,17 @@
 
 #include <string>
 
-#include "samovar/trans_meta.h"
+#include "samovar/flow_meta.h"
 
 namespace samovar {
 
-/// Reads and parses a .ktr or .kjb. Throws an error that names the path.
-XmlDocument read_flow_file(const std::string& path);
+/// Throws unless the document is a job, or a transformation, as `is_job` says.
+FlowMeta read_flow_meta(bool is_job, XmlDocument document, FlowSource source);
+/// The source of a file named by the host.
+FlowSource file_source(const std::string& path);
 /// The file's path, or a stand-in for text from memory.
 std::string describe(const FlowSource& source);
-/// The document's root. Throws unless it has that tag.
-XmlNode flow_root(const XmlDocument& document, std::string_view tag, const FlowSource& source);
-/// The name that the file states, else the file's own without its extension.
-std::string flow_name(std::string_view stated, const FlowSource& source);
+/// Throws an Invalid error that names the file.
+[[noreturn]] void refuse_flow(const FlowMeta& flow, const std::string& why);
 
 }

@@ -1,11 +1,9 @@
 #include "samovar/trans_meta.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 
 #include "meta/flow_file.h"
-#include "meta/flow_variables.h"
 #include "samovar/error.h"
 #include "samovar/sdk/strings.h"
 
@@ -44,10 +42,8 @@ ErrorHandling read_error_handling(XmlNode xml) {
 }
 
 struct TransMeta::Data {
-  Data(XmlDocument xml, FlowSource origin) : document(std::move(xml)), source(std::move(origin)) {
-    const XmlNode root = flow_root(document, "transformation", source);
-    name = flow_name(root.text("info/name"), source);
-    parameters = read_parameters(root.children("info/parameters/parameter"));
+  explicit Data(FlowMeta read) : flow(std::move(read)) {
+    const XmlNode root = flow.document.root();
     read_steps(root.children("step"));
     read_hops(root.children("order/hop"));
     for (const XmlNode& error : root.children("step_error_handling/error")) {
@@ -57,7 +53,7 @@ struct TransMeta::Data {
     refuse_cycle();
   }
 
-  [[noreturn]] void refuse(const std::string& why) const { fail(ErrorKind::Invalid, "{}: {}", describe(source), why); }
+  [[noreturn]] void refuse(const std::string& why) const { refuse_flow(flow, why); }
 
   std::optional<std::size_t> find(std::string_view step) const {
     if (const auto exact = by_name.find(step); exact != by_name.end()) return exact->second;
@@ -127,18 +123,13 @@ struct TransMeta::Data {
     refuse("the hops form a cycle: " + join(names, " to "));
   }
 
-  XmlDocument document;
-  FlowSource source;
-  std::string name;
-  std::vector<Parameter> parameters;
+  FlowMeta flow;
   std::vector<StepMeta> steps;
   std::vector<Hop> hops;
   std::map<std::string, std::size_t, std::less<>> by_name;
 };
 
-TransMeta TransMeta::from_file(const std::string& path) {
-  return TransMeta(read_flow_file(path), {.file = std::filesystem::absolute(path).lexically_normal()});
-}
+TransMeta TransMeta::from_file(const std::string& path) { return TransMeta(read_flow_file(path), file_source(path)); }
 
 TransMeta TransMeta::from_string(std::string_view xml, FlowSource source) {
   XmlDocument document = XmlDocument::parse(xml, describe(source));
@@ -146,14 +137,15 @@ TransMeta TransMeta::from_string(std::string_view xml, FlowSource source) {
 }
 
 TransMeta::TransMeta(XmlDocument document, FlowSource source)
-    : data_(std::make_shared<const Data>(std::move(document), std::move(source))) {}
+    : data_(std::make_shared<const Data>(read_flow_meta(false, std::move(document), std::move(source)))) {}
 
-const std::string& TransMeta::name() const { return data_->name; }
-const FlowSource& TransMeta::source() const { return data_->source; }
-const std::vector<Parameter>& TransMeta::parameters() const { return data_->parameters; }
+const FlowMeta& TransMeta::flow() const { return data_->flow; }
+const std::string& TransMeta::name() const { return flow().name; }
+const FlowSource& TransMeta::source() const { return flow().source; }
+const std::vector<Parameter>& TransMeta::parameters() const { return flow().parameters; }
 const std::vector<StepMeta>& TransMeta::steps() const { return data_->steps; }
 const std::vector<Hop>& TransMeta::hops() const { return data_->hops; }
 std::optional<std::size_t> TransMeta::find_step(std::string_view name) const { return data_->find(name); }
-const XmlDocument& TransMeta::document() const { return data_->document; }
+const XmlDocument& TransMeta::document() const { return flow().document; }
 
 }

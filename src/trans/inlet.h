@@ -23,7 +23,6 @@ class Inlet final : public Input {
   const std::vector<RowSet*>& row_sets() const { return row_sets_; }
   /// Moves the stream to another step copy's thread.
   void hand_over(Port& port);
-  bool belongs_to(const Port& port) const { return port_ == &port; }
 
   /// Waits for the senders' layouts. If they disagree, it is that of the first hop which has a row: as in Kettle, a
   /// branch that stays empty does not count.

@@ -46,7 +46,6 @@ class Outlet final : public Output {
 
   /// Moves the stream to another step copy's thread.
   void hand_over(Port& port);
-  bool belongs_to(const Port& port) const { return port_ == &port; }
   const std::vector<OutgoingHop*>& hops() const { return hops_; }
 
  private:

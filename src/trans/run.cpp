@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "plugin/run_paths.h"
 #include "samovar/sdk/strings.h"
 
 namespace samovar {
@@ -49,17 +48,15 @@ Counters result_counters(const TransMeta& meta, const std::vector<StepStatus>& s
 
 }
 
-RunResources::RunResources(const Engine& engine, const Variables& variables)
-    : paths(run_paths(engine, variables)), budget(engine.options().memory, variables.get("java.io.tmpdir", "/tmp")) {}
+Run::Run(Trans& owner, TransMeta trans_meta)
+    : trans(owner), meta(std::move(trans_meta)), listeners(meta.steps().size()) {}
 
-Run::Run(Engine& host, TransMeta trans)
-    : engine(host),
-      meta(std::move(trans)),
-      setup{host.variables(), ParameterValues(meta.parameters()),
-            Log(host.options().log_sink, host.options().log_level, meta.name()),
-            std::vector<Listeners>(meta.steps().size())} {}
+void Run::embed_in(Run& parent) {
+  resources_ = parent.resources_;
+  is_embedded_ = true;
+}
 
-Run::~Run() {
+void Run::abandon() {
   if (phase_ == Phase::New || phase_ == Phase::Ended) return;
   if (phase_ == Phase::Prepared || !wait_until(Clock::now())) stop();
   wait();
@@ -68,7 +65,6 @@ Run::~Run() {
 void Run::prepare() {
   if (phase_ == Phase::New) {
     phase_ = Phase::Prepared;
-    start_time_ = milliseconds_now();
     StepCopy* opening = nullptr;
     try {
       plan();
@@ -92,14 +88,12 @@ void Run::prepare() {
 }
 
 void Run::plan() {
-  setup.parameters.activate(setup.variables);
-  set_internal_variables(setup.variables, "Transformation", meta.name(), meta.source());
-  if (!resources_) resources_ = std::make_shared<RunResources>(engine, setup.variables);
-  conventions_.emplace(setup.variables, engine.registry());
+  trans.begin();
   // Every step is tried, so that one run names all that stands in the way.
   for (std::size_t index = 0; index < meta.steps().size(); ++index) {
     try {
-      if (meta.steps()[index].runs) plans_.emplace(index, plan_step(meta, index, engine.registry(), setup.variables));
+      if (meta.steps()[index].runs)
+        plans_.emplace(index, plan_step(meta, index, trans.engine().registry(), trans.variables()));
     } catch (...) {
       fail(current_error(meta.steps()[index].name), nullptr);
     }
@@ -136,7 +130,7 @@ void Run::wire() {
       for (std::size_t copy = in_lanes ? lane : 0; copy < (in_lanes ? lane + 1 : to.copies); ++copy) {
         StepCopy& receiver = *copies[first_copy[hop.to] + copy];
         RowSet& row_set = row_sets_.emplace_back(sender.port().waiter, receiver.port().waiter, row_set_size,
-                                                 resources_->budget, setup.log);
+                                                 trans.memory(), trans.log());
         outgoing.row_sets.push_back(&row_set);
         receiver.streams().add_input(hop.from, row_set);
       }
@@ -154,7 +148,7 @@ void Run::start() {
   prepare();
   if (phase_ != Phase::Prepared) return;
   phase_ = Phase::Started;
-  setup.log.print(LogLevel::Basic, "Dispatching started for transformation [{}]", meta.name());
+  trans.log().print(LogLevel::Basic, "Dispatching started for transformation [{}]", meta.name());
   for (const auto& copy : copies_) {
     try {
       copy->start();
@@ -213,9 +207,9 @@ void Run::settle() {
     const std::lock_guard lock(mutex_);
     is_settled_ = true;
   }
-  if (resources_)
+  if (!is_embedded_)
     attempt([this](bool success) { success ? resources_->journal.commit() : resources_->journal.roll_back(); });
-  shared_.clear();
+  trans.end();
   result_.counters = result_counters(meta, status());
   if (!result_.success) result_.counters.errors = std::max<std::int64_t>(result_.counters.errors, 1);
 }
@@ -237,7 +231,7 @@ bool Run::fail(const Error& error, StepCopy* copy) {
       if (is_stop || !other->explains_failure()) other->port().stop.raise();
     }
   }
-  const Log& log = copy != nullptr ? copy->log() : setup.log;
+  const Log& log = copy != nullptr ? copy->log() : trans.log();
   log.write(LogLevel::Error, copy != nullptr ? error.cause() : error.what());
   stop_where([](StepCopy& other) { return !other.explains_failure(); });
   return true;
@@ -318,13 +312,6 @@ void Run::add_result_file(ResultFile file) {
 void Run::at_end(std::function<void(bool success)> action) {
   const std::lock_guard lock(mutex_);
   end_actions_.push_back(std::move(action));
-}
-
-std::shared_ptr<void> Run::shared_object(const std::string& key, const std::function<std::shared_ptr<void>()>& make) {
-  const std::lock_guard lock(shared_mutex_);
-  std::shared_ptr<void>& object = shared_[key];
-  if (!object) object = make();
-  return object;
 }
 
 }

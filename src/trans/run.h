@@ -4,34 +4,12 @@
 #include <map>
 #include <set>
 
-#include "meta/flow_variables.h"
-#include "samovar/sdk/spill.h"
 #include "trans/step_copy.h"
 
 namespace samovar {
 
-inline std::int64_t milliseconds_now() {
-  using namespace std::chrono;
-  return duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
-}
-
-/// What the host sets before a run is prepared.
-struct RunSetup {
-  Variables variables;
-  ParameterValues parameters;
-  Log log;
-  std::vector<Listeners> listeners;  ///< By step.
-  std::vector<std::string> arguments{};
-  Result previous_result{};
-  bool safe_mode = false;
-};
-
-/// What all the steps of a run draw on.
+/// What a run shares with the transformations embedded in it.
 struct RunResources {
-  RunResources(const Engine& engine, const Variables& variables);
-
-  PathResolver paths;
-  MemoryBudget budget;
   OutputJournal journal;
   WaitGraph wait_graph;
 };
@@ -40,30 +18,32 @@ struct RunResources {
 /// the result. Trans is its public face.
 class Run {
  public:
-  Run(Engine& host, TransMeta trans);
-  ~Run();
+  Run(Trans& owner, TransMeta trans_meta);
+  static Run& of(Trans& trans) { return *trans.run_; }
 
-  Engine& engine;
+  Trans& trans;
   const TransMeta meta;
-  RunSetup setup;
+  bool safe_mode = false;
+  std::vector<Listeners> listeners;  ///< By step.
 
+  void embed_in(Run& parent);
   void prepare();
   void start();
   bool wait_until(std::chrono::steady_clock::time_point deadline);
   const Result& wait();
   void stop();
+  /// Stops the run if it has not ended, and waits.
+  void abandon();
   std::vector<StepStatus> status() const;
 
   // For the step copies.
 
   RunResources& resources() { return *resources_; }
-  const Conventions& conventions() const { return *conventions_; }
-  std::int64_t start_time() const { return start_time_; }
+  const std::vector<std::unique_ptr<StepCopy>>& copies() const { return copies_; }
   StepCopy& find_copy(const std::string& step, std::size_t copy);
   void add_result_rows(const Batch& batch);
   void add_result_file(ResultFile file);
   void at_end(std::function<void(bool success)> action);
-  std::shared_ptr<void> shared_object(const std::string& key, const std::function<std::shared_ptr<void>()>& make);
 
   /// Logs the error and stops the run. False if it is only an echo: `copy` had been stopped by an earlier failure.
   bool fail(const Error& error, StepCopy* copy);
@@ -84,14 +64,10 @@ class Run {
   void settle();
 
   Phase phase_ = Phase::New;
-  std::int64_t start_time_ = 0;
-  std::shared_ptr<RunResources> resources_;
-  std::optional<Conventions> conventions_;
+  std::shared_ptr<RunResources> resources_ = std::make_shared<RunResources>();
+  bool is_embedded_ = false;
   std::map<std::size_t, StepPlan> plans_;
   std::deque<RowSet> row_sets_;
-
-  std::recursive_mutex shared_mutex_;
-  std::map<std::string, std::shared_ptr<void>> shared_;
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "samovar/sdk/calendar.h"
 #include "trans/run.h"
 
 namespace samovar {
@@ -16,11 +17,11 @@ StepCopy::StepCopy(Run& run, const StepPlan& plan, std::size_t copy, bool explai
       copy_(copy),
       explains_failure_(explains_failure),
       partition_id_(plan.partition_ids.empty() ? "" : plan.partition_ids[copy]),
-      log_(run.setup.log.about(fmt::format("{}.{}", plan.name(), copy))),
-      variables_(run.setup.variables),
+      log_(run.trans.log().about(fmt::format("{}.{}", plan.name(), copy))),
+      variables_(run.trans.variables()),
       port_(run.resources().wait_graph, fmt::format("{}.{}", plan.name(), copy)),
-      files_(run.resources().paths, run.engine.registry(), &run.resources().journal, this),
-      streams_({run.meta, plan, *this, port_, counters_, run.setup.listeners[plan.index], run.setup.safe_mode}) {
+      files_(run.trans.paths(), run.trans.engine().registry(), &run.resources().journal, this),
+      streams_({run.meta, plan, *this, port_, counters_, run.listeners[plan.index], run.safe_mode}) {
   if (explains_failure) files_.keep_outputs_after_failure();
   variables_.set("Internal.Step.Name", plan.name());
   variables_.set("Internal.Step.CopyNr", std::to_string(copy));
@@ -107,7 +108,7 @@ void StepCopy::finish() {
   run_.copy_finished();
 }
 
-void StepCopy::wait_for(StepCopy& other) {
+void StepCopy::wait_for_copy(StepCopy& other) {
   streams_.flush();
   {
     const std::lock_guard lock(other.watchers_mutex_);
@@ -117,7 +118,7 @@ void StepCopy::wait_for(StepCopy& other) {
   check_stop();
 }
 
-void StepCopy::wait_for_step(const std::string& step, std::size_t copy) { wait_for(run_.find_copy(step, copy)); }
+void StepCopy::wait_for_step(const std::string& step, std::size_t copy) { wait_for_copy(run_.find_copy(step, copy)); }
 
 StepStatus StepCopy::own_status() const {
   const bool finished = is_finished_;
@@ -149,28 +150,29 @@ void StepCopy::count(Counter counter, std::int64_t rows) {
 void StepCopy::add_result_file(ResultFile file) {
   if (file.origin.empty()) file.origin = name();
   if (file.origin_parent.empty()) file.origin_parent = meta().name();
-  if (file.timestamp == 0) file.timestamp = milliseconds_now();
+  if (file.timestamp == 0) file.timestamp = current_millis();
   run_.add_result_file(std::move(file));
 }
 
-const Conventions& StepCopy::conventions() const { return run_.conventions(); }
-TaskPool& StepCopy::pool() { return run_.engine.pool(); }
-std::size_t StepCopy::batch_rows() const { return run_.engine.options().batch_rows; }
-MemoryBudget& StepCopy::memory() { return run_.resources().budget; }
-Engine& StepCopy::engine() { return run_.engine; }
+const Conventions& StepCopy::conventions() const { return run_.trans.conventions(); }
+TaskPool& StepCopy::pool() { return run_.trans.engine().pool(); }
+std::size_t StepCopy::batch_rows() const { return run_.trans.engine().options().batch_rows; }
+MemoryBudget& StepCopy::memory() { return run_.trans.memory(); }
+Execution& StepCopy::execution() const { return run_.trans; }
 const TransMeta& StepCopy::meta() const { return run_.meta; }
-const std::vector<std::string>& StepCopy::arguments() const { return run_.setup.arguments; }
-std::int64_t StepCopy::start_time() const { return run_.start_time(); }
 std::vector<StepStatus> StepCopy::status() const { return run_.status(); }
-const Result& StepCopy::previous_result() const { return run_.setup.previous_result; }
 void StepCopy::add_result_rows(const Batch& batch) { run_.add_result_rows(batch); }
 void StepCopy::at_end(std::function<void(bool success)> action) { run_.at_end(std::move(action)); }
 void StepCopy::stop_sources() { run_.stop_sources(); }
 void StepCopy::stop_without_error() { run_.stop_without_error(*this); }
 
-std::shared_ptr<void> StepCopy::shared_object(const std::string& key,
-                                              const std::function<std::shared_ptr<void>()>& make) {
-  return run_.shared_object(key, make);
+void StepCopy::embed(Trans& child) {
+  Run::of(child).embed_in(run_);
+  streams_.lend_outputs();
+}
+
+void StepCopy::wait_for(Trans& child) {
+  for (const auto& copy : Run::of(child).copies()) wait_for_copy(*copy);
 }
 
 }

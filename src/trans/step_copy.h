@@ -34,6 +34,7 @@ class StepCopy final : public StepContext, public Flow {
   const Log& log() const override { return log_; }
   const Variables& variables() const override { return variables_; }
   const Conventions& conventions() const override;
+  Execution& execution() const override;
   Files& files() override { return files_; }
   TaskPool& pool() override;
   void check_stop() const override { port_.stop.check(); }
@@ -51,28 +52,24 @@ class StepCopy final : public StepContext, public Flow {
   void count(Counter counter, std::int64_t rows) override;
   void set_progress(double fraction) override { progress_ = fraction; }
 
-  Engine& engine() override;
   const TransMeta& meta() const override;
-  const std::vector<std::string>& arguments() const override;
-  std::int64_t start_time() const override;
   std::vector<StepStatus> status() const override;
-  const Result& previous_result() const override;
   void add_result_rows(const Batch& batch) override;
   void add_result_file(ResultFile file) override;
   void at_end(std::function<void(bool success)> action) override;
   void wait_for_step(const std::string& step, std::size_t copy) override;
   void stop_sources() override;
   void stop_without_error() override;
-
- protected:
-  std::shared_ptr<void> shared_object(const std::string& key,
-                                      const std::function<std::shared_ptr<void>()>& make) override;
+  void embed(Trans& child) override;
+  void wait_for(Trans& child) override;
+  void adopt(Input& input) override { streams_.adopt(input); }
+  void adopt(Output& output) override { streams_.adopt(output); }
 
  private:
   void execute();
   void bind_and_run();
   void finish();
-  void wait_for(StepCopy& other);
+  void wait_for_copy(StepCopy& other);
 
   Run& run_;
   const StepPlan& plan_;

@@ -82,10 +82,9 @@ bool StepStreams::gets_a_row() {
 }
 
 void StepStreams::flush() {
-  if (main_output_->belongs_to(owner_.port)) main_output_->flush();
-  for (auto& [step, outlet] : target_outputs_) {
-    if (outlet.belongs_to(owner_.port)) outlet.flush();
-  }
+  if (has_lent_outputs_) return;
+  main_output_->flush();
+  for (auto& [step, outlet] : target_outputs_) outlet.flush();
   for (Outlet* outlet : adopted_outputs_) outlet->flush();
 }
 
@@ -102,13 +101,15 @@ void StepStreams::finish() {
 }
 
 void StepStreams::adopt(Input& input) {
-  auto& inlet = dynamic_cast<Inlet&>(input);
+  auto* streams = dynamic_cast<StepStreams*>(&input);
+  Inlet& inlet = streams != nullptr ? streams->main_input_ : dynamic_cast<Inlet&>(input);
   inlet.hand_over(owner_.port);
   incoming_.insert(incoming_.end(), inlet.row_sets().begin(), inlet.row_sets().end());
 }
 
 void StepStreams::adopt(Output& output) {
-  adopted_outputs_.push_back(&dynamic_cast<Outlet&>(output));
+  auto* streams = dynamic_cast<StepStreams*>(&output);
+  adopted_outputs_.push_back(streams != nullptr ? &*streams->main_output_ : &dynamic_cast<Outlet&>(output));
   adopted_outputs_.back()->hand_over(owner_.port);
 }
 

@@ -44,15 +44,14 @@ class StepStreams final : public Streams, public Binding {
   /// For a step that could not bind: whether it was asked to handle a row, or is a source.
   bool gets_a_row();
   void flush();
+  /// Steps of an embedded run will write to this step's hops, so it no longer flushes them.
+  void lend_outputs() { has_lent_outputs_ = true; }
   /// Closes the outgoing hops and abandons the incoming ones.
   void finish();
 
   /// Takes over an end of a hop from a step of the parent run, and finishes it with this step.
   void adopt(Input& input);
   void adopt(Output& output);
-  /// The main ends, as `adopt` takes them.
-  Input& main_input() { return main_input_; }
-  Output& main_output() { return *main_output_; }
 
   const Layout& layout() const override { return main_input_.layout(); }
   std::optional<Batch> take() override;
@@ -90,6 +89,7 @@ class StepStreams final : public Streams, public Binding {
   std::map<std::size_t, Outlet> target_outputs_;
   std::vector<Outlet*> adopted_outputs_;
   std::optional<ErrorHop> error_hop_;
+  bool has_lent_outputs_ = false;
   Layout output_layout_;
   Layout rejected_layout_;
 };

@@ -146,7 +146,11 @@ class CommandLineParser {
     text("level", "LEVEL", command_.level, "Nothing, Error, Minimal, Basic, Detailed, Debug or Rowlevel");
     text("logfile", "FILE", command_.log_file, "Append the log to this file too");
     flag("version", command_.version, "Print the version");
-    if (program_.runs_jobs()) return;
+    if (program_.runs_jobs()) {
+      text("checkpoint", "FILE", command_.checkpoint_file, "Record progress in this file, and resume from it");
+      text("lock", "FILE", command_.lock_file, "Exit with 75 if another run holds a lock on this file");
+      return;
+    }
     flag("safemode", command_.safe_mode, "Fail a step whose inputs differ in their fields");
     flag("metrics", command_.metrics, "Log how long each step copy ran");
     text("capture", "FILE", command_.capture_file, "Write the rows of every step to this file, as JSON");

@@ -20,7 +20,7 @@ struct CommandLine {
   /// Whatever is not an option, in order.
   std::vector<std::string> arguments;
 
-  std::string capture_file, base_directory;
+  std::string capture_file, checkpoint_file, lock_file, base_directory;
   std::vector<std::string> path_maps, plugin_directories;
   std::size_t memory = 0, batch_rows = 0;
 

@@ -16,6 +16,8 @@ inline constexpr int version = 6;
 inline constexpr int not_loaded = 7;
 inline constexpr int bad_command_line = 8;
 inline constexpr int usage = 9;
+/// Not Kettle's: EX_TEMPFAIL, for a run that found its lock held.
+inline constexpr int locked = 75;
 }
 
 /// Ends the program early with that code. The message, if there is one, is reported as an error.

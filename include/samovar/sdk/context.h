@@ -12,6 +12,7 @@
 
 namespace SAMOVAR_API samovar {
 
+class Execution;     // execution.h
 class Files;         // sdk/files.h
 class Flow;          // sdk/flow.h
 class MemoryBudget;  // sdk/spill.h
@@ -29,6 +30,8 @@ class Context {
   virtual const Log& log() const = 0;
   virtual const Variables& variables() const = 0;
   virtual const Conventions& conventions() const = 0;
+  /// The run that this step or entry belongs to.
+  virtual Execution& execution() const = 0;
   virtual Files& files() = 0;
   virtual TaskPool& pool() = 0;
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -134,5 +135,17 @@ class Options {
   std::vector<std::string> info_steps_;
   std::vector<std::string> target_steps_;
 };
+
+struct NoSettings {
+  void declare(Options& /*options*/) {}
+};
+
+/// Makes default settings and has them declare their options.
+template <class Settings>
+std::shared_ptr<const void> declare_settings(Options& options) {
+  auto settings = std::make_shared<Settings>();
+  settings->declare(options);
+  return settings;
+}
 
 }

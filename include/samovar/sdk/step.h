@@ -80,10 +80,6 @@ class WithSettings : public Kind {
   const Settings& settings_;
 };
 
-struct NoSettings {
-  void declare(Options& /*options*/) {}
-};
-
 /// Facts about a step type, which its class states as `static constexpr StepTraits traits`.
 struct StepTraits {
   std::string_view title{};       ///< As Spoon calls it.
@@ -98,18 +94,12 @@ struct StepTraits {
 /// A step type as the registry holds it.
 struct StepType {
   StepTraits traits;
-  /// Makes default settings and has them declare their options.
   std::shared_ptr<const void> (*declare)(Options& options);
   std::unique_ptr<Step> (*create)(const void* settings, StepContext& context);
 };
 
 template <class StepClass>
-inline constexpr StepType step_type_of{StepClass::traits,
-                                       [](Options& options) -> std::shared_ptr<const void> {
-                                         auto settings = std::make_shared<typename StepClass::Settings>();
-                                         settings->declare(options);
-                                         return settings;
-                                       },
+inline constexpr StepType step_type_of{StepClass::traits, declare_settings<typename StepClass::Settings>,
                                        [](const void* settings, StepContext& context) -> std::unique_ptr<Step> {
                                          return std::make_unique<StepClass>(
                                              *static_cast<const typename StepClass::Settings*>(settings), context);

@@ -1,7 +1,7 @@
 #include "text_file_input/error_notes.h"
 
+#include "samovar/execution.h"
 #include "samovar/sdk/convert.h"
-#include "samovar/sdk/flow.h"
 
 namespace samovar::text {
 
@@ -26,7 +26,8 @@ void ErrorNotes::end_file() {
 std::unique_ptr<ByteSink> ErrorNotes::start(const VarText& folder, const std::string& path,
                                             const std::string& extension) {
   const Formatter stamp({.type = Type::Date, .mask = "ddMMyyyy-HHmmss"}, context_.conventions());
-  std::string name = std::string(short_name(path)) + "." + stamp.format(Value::of_date(context_.flow().start_time()));
+  std::string name =
+      std::string(short_name(path)) + "." + stamp.format(Value::of_date(context_.execution().start_time()));
   if (!extension.empty()) name += "." + extension;
   const std::string note = child_path(context_.files().resolve(context_.expand(folder)), name);
   add_result_file(context_, note, {});
