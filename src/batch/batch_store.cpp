@@ -47,10 +47,10 @@ void BatchStore::clear() {
 
 void BatchStore::drop_oldest() {
   const Entry& entry = entries_.front();
-  if (file_ && entry.batch.empty()) file_->discard(entry.ticket);
   reservation_.resize(reservation_.size() - entry.reserved);
   rows_ -= entry.batch.rows() + entry.ticket.rows;
   entries_.pop_front();
+  if (empty()) file_.reset();
 }
 
 }

@@ -1,6 +1,7 @@
 #include "keys/run_merge.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "samovar/sdk/batch_store.h"
 
@@ -13,10 +14,17 @@ RunBlock::RunBlock(Batch sorted)
       first_key(batch->columns().back().cells<Text>().front().view()),
       last_key(batch->columns().back().cells<Text>().back().view()) {}
 
-void RunBlock::spill(SpillFile& file) {
-  if (!batch) return;
-  ticket = file.write(*batch);
-  batch.reset();
+void SortedRun::append(std::vector<Batch> sorted) {
+  for (Batch& batch : sorted) {
+    RunBlock& block = blocks.emplace_back(std::move(batch));
+    if (file) block.ticket = file->write(*std::exchange(block.batch, nullptr));
+  }
+}
+
+void SortedRun::spill(const std::shared_ptr<SpillFile>& to) {
+  if (file) return;
+  file = to;
+  for (RunBlock& block : blocks) block.ticket = file->write(*std::exchange(block.batch, nullptr));
 }
 
 std::size_t SortedRun::resident_bytes() const {
@@ -31,7 +39,7 @@ std::size_t SortedRun::largest_spilled_block() const {
   return largest;
 }
 
-RunMerge::RunMerge(std::vector<SortedRun> runs, const SpillFile* file) : file_(file) {
+RunMerge::RunMerge(std::vector<SortedRun> runs) {
   for (SortedRun& run : runs) {
     fences_.push_back(cursors_.size());
     cursors_.push_back({std::move(run)});
@@ -79,16 +87,13 @@ bool RunMerge::ends_later(std::size_t run, std::size_t other) const {
   return order != 0 ? order > 0 : run > other;
 }
 
-Piece RunMerge::rest_of_block(Cursor& cursor) const {
+Piece RunMerge::rest_of_block(Cursor& cursor) {
   RunBlock& block = cursor.run.blocks.front();
-  if (!block.batch) {
-    block.batch = std::make_shared<const Batch>(file_->read(block.ticket));
-    file_->discard(block.ticket);
-  }
+  if (!block.batch) block.batch = std::make_shared<const Batch>(cursor.run.file->read(block.ticket));
   return {block.batch, cursor.taken_rows, block.rows - cursor.taken_rows};
 }
 
-void RunMerge::take_up_to(Cursor& cursor, std::string_view bound, bool inclusive, std::vector<Piece>& pieces) const {
+void RunMerge::take_up_to(Cursor& cursor, std::string_view bound, bool inclusive, std::vector<Piece>& pieces) {
   const auto belongs = [&](std::string_view key) { return inclusive ? key <= bound : key < bound; };
   if (!belongs(cursor.run.blocks.front().first_key)) return;
   Piece piece = rest_of_block(cursor);

@@ -12,7 +12,6 @@ namespace samovar {
 /// A batch of a sorted run, with its keys as the last column.
 struct RunBlock {
   explicit RunBlock(Batch sorted);
-  void spill(SpillFile& file);
 
   std::shared_ptr<const Batch> batch;  ///< Null once it is spilled.
   SpillFile::Ticket ticket;
@@ -25,7 +24,13 @@ struct RunBlock {
 /// Sorted rows, all in memory or all spilled.
 struct SortedRun {
   std::deque<RunBlock> blocks;
+  /// Null for a run in memory. Disk space comes back when the last run of a file goes: giving it back block by block
+  /// makes some file systems wait for the device each time.
+  std::shared_ptr<SpillFile> file;
 
+  void append(std::vector<Batch> sorted);
+  /// Does nothing if the run is spilled already.
+  void spill(const std::shared_ptr<SpillFile>& to);
   std::size_t resident_bytes() const;
   std::size_t largest_spilled_block() const;
 };
@@ -34,7 +39,7 @@ struct SortedRun {
 /// keys an earlier run comes first. It holds at most one block of each run between calls.
 class RunMerge {
  public:
-  RunMerge(std::vector<SortedRun> runs, const SpillFile* file);
+  explicit RunMerge(std::vector<SortedRun> runs);
 
   bool is_done() const { return fences_.empty(); }
   /// The rows of the next range, by run: about as many as blocks of that many bytes or rows hold.
@@ -47,12 +52,11 @@ class RunMerge {
     std::size_t whole_blocks = 0;  ///< That lie wholly in the range being put together.
   };
   bool ends_later(std::size_t run, std::size_t other) const;
-  Piece rest_of_block(Cursor& cursor) const;
-  void take_up_to(Cursor& cursor, std::string_view bound, bool inclusive, std::vector<Piece>& pieces) const;
+  static Piece rest_of_block(Cursor& cursor);
+  static void take_up_to(Cursor& cursor, std::string_view bound, bool inclusive, std::vector<Piece>& pieces);
 
   std::vector<Cursor> cursors_;
   std::vector<std::size_t> fences_;  ///< A heap of the runs that have more blocks, by where their next one ends.
-  const SpillFile* file_;
 };
 
 }

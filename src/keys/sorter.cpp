@@ -91,49 +91,36 @@ class Sorter::State {
 
   // Runs of similar data would all end their blocks at the same keys, and make the ranges very uneven. So each starts
   // with a block of another size.
-  Cut run_cut(std::size_t number, bool spills) const {
+  Cut run_cut(std::size_t number) const {
     constexpr std::size_t stagger = 89;
     constexpr std::size_t steps = 144;
     const std::size_t rows = std::max<std::size_t>(1, pending_rows_ * sizes_.block / pending_bytes_);
-    const bool packed = !spills && pending_bytes_ >= 4 * kilobyte * kilobyte;
+    const bool packed = !file_ && pending_bytes_ >= 4 * kilobyte * kilobyte;
     return {keyed_layout_, rows - rows * (number * stagger % steps) / steps, rows, packed};
   }
 
   void start_run() {
     working_.resize(std::max(working_.size(), (2 * sizes_.tasks + 1) * std::min(pending_bytes_, sizes_.run)));
     while (forming_.size() >= sizes_.tasks || forming_.has_result()) collect_run();
-    SpillFile* file = must_spill_ ? &spill_file() : nullptr;
-    const Cut cut = run_cut(runs_.size() + forming_.size(), must_spill_);
+    const Cut cut = run_cut(runs_.size() + forming_.size());
     block_rows_ = cut.rows;
-    forming_.submit([this, cut, file, batches = std::exchange(pending_, {})]() mutable {
+    forming_.submit([this, cut, file = file_, batches = std::exchange(pending_, {})]() mutable {
       context_.check_stop();
-      SortedRun run;
-      append(run, sort_pieces(with_keys(std::exchange(batches, {})), cut), file);
+      SortedRun run{{}, file};
+      run.append(sort_pieces(with_keys(std::exchange(batches, {})), cut));
       return run;
     });
     pending_bytes_ = pending_rows_ = 0;
   }
 
-  static void append(SortedRun& run, std::vector<Batch> sorted, SpillFile* file) {
-    for (Batch& batch : sorted) {
-      run.blocks.emplace_back(std::move(batch));
-      if (file != nullptr) run.blocks.back().spill(*file);
-    }
-  }
-
   void collect_run() {
     SortedRun& run = runs_.emplace_back(forming_.take());
-    const std::size_t bytes = run.resident_bytes();
-    if (bytes == 0 || resident_.try_grow(bytes)) return;
-    must_spill_ = true;
-    spill(run);
+    if (run.file || resident_.try_grow(run.resident_bytes())) return;
+    if (!file_) start_file();
+    run.spill(file_);
   }
 
-  SpillFile& spill_file() { return file_ ? *file_ : file_.emplace(context_.memory()); }
-
-  void spill(SortedRun& run) {
-    for (RunBlock& block : run.blocks) block.spill(spill_file());
-  }
+  void start_file() { file_ = std::make_shared<SpillFile>(context_.memory()); }
 
   void end_input() {
     if (runs_.empty() && forming_.empty() && working_.try_resize(2 * pending_bytes_)) {
@@ -144,9 +131,9 @@ class Sorter::State {
     }
     if (!pending_.empty()) start_run();
     while (!forming_.empty()) collect_run();
-    working_.resize((2 * sizes_.tasks + 1) * sizes_.range);
-    if (std::exchange(must_spill_, false)) make_room_to_merge();
-    start_merge(std::exchange(runs_, {}));
+    if (file_) make_room_to_merge();
+    file_.reset();
+    merge_.emplace(std::exchange(runs_, {}));
   }
 
   // A merge holds one block of each spilled run. Runs in memory make way for that, and if that is not enough,
@@ -154,9 +141,10 @@ class Sorter::State {
   void make_room_to_merge() {
     for (SortedRun& run : runs_) {
       if (resident_.try_resize(merge_bytes())) return;
-      spill(run);
+      run.spill(file_);
     }
     while (!resident_.try_resize(merge_bytes()) && runs_.size() > 2) {
+      start_file();
       std::vector<SortedRun> longer;
       for (auto next = runs_.begin(); next != runs_.end();) {
         std::vector<SortedRun> group;
@@ -179,15 +167,13 @@ class Sorter::State {
 
   SortedRun merge_to_disk(std::vector<SortedRun> runs) {
     if (runs.size() == 1) return std::move(runs.front());
-    start_merge(std::move(runs));
-    SortedRun merged;
+    merge_.emplace(std::move(runs));
+    SortedRun merged{{}, file_};
     for (std::vector<Batch> sorted; !(sorted = merge_range({keyed_layout_, block_rows_, block_rows_})).empty();) {
-      append(merged, std::move(sorted), &spill_file());
+      merged.append(std::move(sorted));
     }
     return merged;
   }
-
-  void start_merge(std::vector<SortedRun> runs) { merge_.emplace(std::move(runs), file_ ? &*file_ : nullptr); }
 
   /// Empty at the end.
   std::vector<Batch> merge_range(const Cut& cut) {
@@ -205,10 +191,9 @@ class Sorter::State {
   Sizes sizes_;
   Layout layout_;
   Layout keyed_layout_;
-  Reservation resident_;  ///< For runs.
-  Reservation working_;   ///< For rows on their way into or out of runs.
-  std::optional<SpillFile> file_;
-  bool must_spill_ = false;
+  Reservation resident_;             ///< For runs.
+  Reservation working_;              ///< For rows on their way into or out of runs.
+  std::shared_ptr<SpillFile> file_;  ///< Where new runs go, from the first one that did not fit.
 
   std::vector<Batch> pending_;
   std::size_t pending_bytes_ = 0;

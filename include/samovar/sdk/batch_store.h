@@ -12,7 +12,8 @@ Batch retainable(const Batch& batch);
 /// What holding the batch costs: its buffers and its bookkeeping.
 std::size_t retained_bytes(const Batch& batch);
 
-/// A list of batches that stay in memory while the budget allows, and go to disk past that. For one thread.
+/// A list of batches that stay in memory while the budget allows, and go to disk past that. Disk space comes back
+/// when the list is empty. For one thread.
 class BatchStore {
  public:
   explicit BatchStore(MemoryBudget& budget) : budget_(budget), reservation_(budget) {}
