@@ -1,7 +1,6 @@
 #include "columns.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace samovar::grouped {
 
@@ -51,13 +50,6 @@ KeyEncoder exact_keys(const RowMeta& fields, const Indexes& indexes, const Conve
   std::vector<ValueMeta> rules;
   for (const std::size_t index : indexes) rules.push_back({.type = fields[index].type});
   return {fields, indexes, rules, conventions};
-}
-
-Column counting_column(std::int64_t first, std::size_t size) {
-  ColumnBuilder numbers(Type::Integer, size);
-  const auto cells = numbers.cells<std::int64_t>();
-  std::iota(cells.begin(), cells.end(), first);
-  return numbers.finish();
 }
 
 Column converted(const Converter& converter, const Column& values) {

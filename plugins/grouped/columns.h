@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "samovar/sdk/convert.h"
+#include "samovar/sdk/counting.h"
 #include "samovar/sdk/keys.h"
 #include "samovar/sdk/streams.h"
 
@@ -28,8 +29,6 @@ ValueMeta plain_field(std::string name, Type type, const Conventions& convention
 /// Keys that tell all values apart, whatever an earlier sort has said about their case.
 KeyEncoder exact_keys(const RowMeta& fields, const Indexes& indexes, const Conventions& conventions);
 
-/// first, first + 1... as an Integer column.
-Column counting_column(std::int64_t first, std::size_t size);
 /// Throws a Data error for the first value that does not convert.
 Column converted(const Converter& converter, const Column& values);
 

@@ -106,9 +106,7 @@ class CsvReader : public WithSettings<CsvSettings, ReaderStep> {
       add_field(layout, std::move(field.meta));
     }
     if (adds_filename()) layout.add({.name = settings().filename_field.raw});
-    if (!settings().row_number_field.empty()) {
-      layout.add({.name = settings().row_number_field, .type = Type::Integer, .length = 10, .precision = 0});
-    }
+    if (!settings().row_number_field.empty()) layout.add(counter_field(settings().row_number_field, conventions()));
     if (context().has_input()) {
       name_field_.emplace(binding.input(), context().expand(settings().filename_field), conventions());
       binding.set_rejected_layout(make_layout(layout));
@@ -177,7 +175,7 @@ class CsvReader : public WithSettings<CsvSettings, ReaderStep> {
     }
   }
 
-  bool select(Records& records) override { return share_.select(records); }
+  bool select_rows(Records& records) override { return share_.select(records); }
 
   void convert(const Records& records, std::span<const Record> rows, Piece& piece) const override {
     for (Column& texts : cut_fields(dialect_, records, rows, columns_))
@@ -186,7 +184,7 @@ class CsvReader : public WithSettings<CsvSettings, ReaderStep> {
 
   bool put_rows(Piece& piece) override {
     if (adds_filename()) piece.columns.push_back(Column::constant(Type::String, name_, piece.rows));
-    if (!settings().row_number_field.empty()) piece.columns.push_back(row_numbers(row_number_, piece.rows));
+    if (!settings().row_number_field.empty()) piece.columns.push_back(counting_column(row_number_, piece.rows));
     row_number_ += static_cast<std::int64_t>(piece.rows);
     put_screened(piece);
     return true;

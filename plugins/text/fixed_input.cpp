@@ -92,7 +92,9 @@ class FixedInput final : public WithSettings<FixedSettings, ReaderStep> {
   }
 
  private:
-  bool select(Records& records) override {
+  bool selects_in_order() const override { return is_flat_; }
+
+  bool select_rows(Records& records) override {
     if (is_flat_ && records.block.is_last && !records.list.empty()) {
       const std::string_view last = records.text(records.list.back());
       if (last.size() < size_ && last.find_first_not_of("\r\n") == std::string_view::npos) records.list.pop_back();

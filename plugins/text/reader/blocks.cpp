@@ -42,7 +42,6 @@ std::size_t find_open_enclosure(std::string_view lines, const Dialect& dialect) 
 }
 
 std::size_t likely_record_end(std::string_view text, const Dialect& dialect) {
-  if (dialect.record_size > 0) return text.size() - text.size() % dialect.record_size;
   std::string_view lines = whole_lines(text);
   while (dialect.enclosure.size() == 1 && !lines.empty()) {
     const std::size_t open = find_open_enclosure(lines, dialect);

@@ -145,7 +145,8 @@ void check_order(const std::string& path, const Names& columns, const Names& fie
   for (std::size_t at = 0; at < std::min(fields.size(), columns.size()); ++at) {
     if (loose_fields[at] == loose_columns[at]) continue;
     fail(ErrorKind::Data,
-         "{}: the columns are in another order than the step's fields: column {} is {}, but the step reads it as {}",
+         "{}: columns are missing or in another order than the step's fields: column {} is {}, but the step reads it "
+         "as {}",
          path, at + 1, quote(columns[at]), quote(fields[at]));
   }
 }

@@ -1,14 +1,28 @@
 #include "reader/reader_step.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "samovar/sdk/field_options.h"
 
 namespace samovar::text {
+namespace {
+
+/// Kettle's error hop gets this in place of the field's name, which the description has.
+std::string describe_type(const ValueMeta& field) {
+  std::string text(type_name(field.type));
+  if (field.length > 0 && (is_numeric(field.type) || field.type == Type::String)) {
+    const bool has_precision = field.precision > 0 && is_numeric(field.type) && field.type != Type::Integer;
+    text += has_precision ? fmt::format("({}, {})", field.length, field.precision) : fmt::format("({})", field.length);
+  }
+  return text + "<binary-string>";
+}
+
+}
 
 void declare_text_field(Options& options, ValueMeta& field) {
-  declare_field(options, field, {"FIELD_NAME", "FIELD_TYPE", "FIELD_FORMAT", "FIELD_LENGTH", "FIELD_PRECISION", "FIELD_DECIMAL", "FIELD_GROUP", "FIELD_CURRENCY"});
+  declare_field(options, field,
+                {"FIELD_NAME", "FIELD_TYPE", "FIELD_FORMAT", "FIELD_LENGTH", "FIELD_PRECISION", "FIELD_DECIMAL",
+                 "FIELD_GROUP", "FIELD_CURRENCY"});
   options.add("trim_type", field.trim, "Which blanks are removed from the text.", "FIELD_TRIM_TYPE");
 }
 
@@ -55,13 +69,6 @@ std::string NameField::read(const Batch& batch, std::size_t row) const {
   return name;
 }
 
-Column row_numbers(std::int64_t first, std::size_t rows) {
-  ColumnBuilder builder(Type::Integer, rows);
-  const std::span<std::int64_t> cells = builder.cells<std::int64_t>();
-  std::iota(cells.begin(), cells.end(), first);
-  return builder.finish();
-}
-
 void ReaderStep::add_field(RowMeta& layout, ValueMeta field, const EmptyRules* rules) {
   if (field.type == Type::None) field.type = Type::String;
   names_.push_back(field.name.starts_with("\uFEFF") ? field.name.substr(3) : field.name);
@@ -86,11 +93,19 @@ void ReaderStep::read_records(RecordReader& reader, const Dialect& dialect, Stre
 void ReaderStep::put_screened(Piece& piece) {
   context().count(Counter::Input, static_cast<std::int64_t>(piece.rows));
   const Batch batch(output_layout(), std::move(piece.columns), piece.rows);
+  for (RowError& error : piece.errors.list()) {
+    if (const auto index = batch.fields().find(error.field)) error.field = describe_type(batch.fields()[*index]);
+  }
   streams_->put_screened(batch, batch, piece.errors.merged(", "));
 }
 
 void ReaderStep::warn_of_nulls(const std::string& message) {
   if (!std::exchange(warned_of_nulls_, true)) context().log().warning(message);
+}
+
+bool ReaderStep::select(Records& records) {
+  context().check_stop();
+  return select_rows(records);
 }
 
 bool ReaderStep::put(Piece& piece) {

@@ -8,6 +8,7 @@
 #include "reader/record_reader.h"
 #include "samovar/sdk/compression.h"
 #include "samovar/sdk/convert.h"
+#include "samovar/sdk/counting.h"
 #include "samovar/sdk/encoding.h"
 #include "samovar/sdk/step.h"
 
@@ -54,9 +55,6 @@ class NameField {
   Formatter formatter_;
 };
 
-/// `rows` numbers, counting up from `first`.
-Column row_numbers(std::int64_t first, std::size_t rows);
-
 /// What the steps that read text files share.
 class ReaderStep : public Step, protected RecordHandler {
  public:
@@ -79,10 +77,12 @@ class ReaderStep : public Step, protected RecordHandler {
   /// Only the step's first such warning is logged.
   void warn_of_nulls(const std::string& message);
 
-  /// Gets the pieces in order. Returns false if no more of the file is wanted.
+  /// As `select` and `put` of RecordHandler.
+  virtual bool select_rows(Records& records) = 0;
   virtual bool put_rows(Piece& piece) = 0;
 
  private:
+  bool select(Records& records) final;
   bool put(Piece& piece) final;
 
   Names names_;

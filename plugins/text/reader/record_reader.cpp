@@ -16,7 +16,7 @@ void find_misfits(const Dialect& dialect, const Records& records, std::span<cons
     const Record& record = rows[row];
     if (record.fields == dialect.columns) continue;
     if (record.fields < dialect.columns) {
-      if (!piece.short_row && !records.text(record).empty()) piece.short_row = row;
+      if (!piece.short_row) piece.short_row = row;
     } else if (dialect.columns_are_exact && !piece.long_row && !records.raw_field(record, dialect.columns).empty()) {
       piece.long_row = row;
     }
@@ -202,7 +202,8 @@ bool RecordReader::should_retry() const {
 }
 
 void RecordReader::advance(const Records& records) {
-  if (records.fault) fail(ErrorKind::Data, "{}, line {}: {}", path_, line_ + records.fault->line, records.fault->message);
+  if (records.fault)
+    fail(ErrorKind::Data, "{}, line {}: {}", path_, line_ + records.fault->line, records.fault->message);
   held_ = records.block.text.substr(records.used);
   holds_end_ = records.block.is_last;
   position_ = records.block.position + records.used;

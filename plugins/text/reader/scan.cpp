@@ -31,6 +31,9 @@ HWY_INLINE std::uint64_t find(const char* block, char wanted) {
   return bits;
 }
 
+/// All bits if none is set.
+HWY_INLINE std::uint64_t below_first(std::uint64_t bits) { return ~bits & (bits - 1); }
+
 /// Sets the bits from each odd set bit up to, but without, the next.
 HWY_INLINE std::uint64_t between_pairs(std::uint64_t bits) {
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
@@ -73,6 +76,7 @@ HWY_INLINE void write_offsets(std::uint64_t bits, std::uint32_t base, std::uint3
 struct Found {
   std::uint64_t edges;
   std::uint64_t line_ends;
+  std::uint64_t oddities;
 };
 
 HWY_INLINE std::span<const Found> find_edges(const Scan scan, std::span<Found> found) {
@@ -88,14 +92,16 @@ HWY_INLINE std::span<const Found> find_edges(const Scan scan, std::span<Found> f
     const std::uint64_t closing = quotes & ~enclosed;
     std::uint64_t edges = (find(block, scan.separator) | breaks) & ~enclosed;
 
-    std::uint64_t stops = (quotes & enclosed & ~(edges << 1 | after_edge)) | ((closing << 1 | after_closing) & ~edges) |
-                          (breaks & enclosed) | (find(block, scan.escape) & ~breaks);
+    const std::uint64_t opening = quotes & enclosed;
+    const std::uint64_t past_closing = closing << 1 | after_closing;
+    std::uint64_t stops = (opening & ~(edges << 1 | after_edge | past_closing)) | (past_closing & ~(edges | quotes)) |
+                          (find(block, scan.escape) & ~breaks);
     if (scan.to - at < 64) stops |= std::uint64_t{1} << (scan.to - at);
     was_enclosed = 0 - (enclosed >> 63);
     after_edge = edges >> 63;
     after_closing = closing >> 63;
-    edges &= ~stops & (stops - 1);
-    *end++ = {edges, edges & breaks};
+    edges &= below_first(stops);
+    *end++ = {edges, edges & breaks, (opening & past_closing) | (breaks & enclosed)};
     if (stops != 0) break;
   }
   return {found.data(), end};
@@ -105,19 +111,25 @@ std::size_t run_scan(const Scan& scan) {
   std::array<Found, Scan::window / 64> found;
   std::uint32_t* const offsets = scan.marks;
   std::uint16_t* const line_ends = scan.line_ends;
+  std::uint16_t* odd_ends = scan.odd_ends;
   std::uint32_t at = scan.from;
   std::size_t marks = 0;
   std::size_t lines = 0;
-  for (auto [edges, ends] : find_edges(scan, found)) {
+  for (auto [edges, ends, oddities] : find_edges(scan, found)) {
     write_offsets(edges, at, offsets + marks);
     do {
-      line_ends[lines] = static_cast<std::uint16_t>(marks + std::popcount(edges & ~ends & (ends - 1)));
+      line_ends[lines] = static_cast<std::uint16_t>(marks + std::popcount(edges & below_first(ends)));
       lines += ends != 0 ? 1 : 0;
       ends &= ends - 1;
     } while (ends != 0);
+    while (oddities != 0) {
+      *odd_ends++ = static_cast<std::uint16_t>(marks + std::popcount(edges & below_first(oddities)));
+      oddities &= ~below_first(edges & ~below_first(oddities));
+    }
     marks += std::popcount(edges);
     at += 64;
   }
+  *odd_ends = Scan::no_mark;
   return lines;
 }
 

@@ -7,12 +7,13 @@
 /// The tokenizer's SIMD stage.
 namespace samovar::text {
 
-/// One look at text that starts with a record. It covers plain records only, and stops at the first byte that needs
-/// more thought: an escape, an enclosure that is not at a field's edge, or an enclosed line end.
+/// One look at text that starts with a record. It stops at the first byte that needs more thought: an escape, or an
+/// enclosure that is neither doubled nor at a field's edge.
 struct Scan {
   static constexpr std::uint32_t window = 16384;
   /// How far past its counts a scan may write.
   static constexpr std::uint32_t slack = 64;
+  static constexpr std::uint16_t no_mark = UINT16_MAX;
 
   /// Readable for 64 bytes past `to`, which is at most `window` after `from`.
   const char* text;
@@ -26,6 +27,9 @@ struct Scan {
   std::uint32_t* marks;
   /// Gets the index in `marks` of each CR and LF.
   std::uint16_t* line_ends;
+  /// Gets the index in `marks` of the end of each field with a doubled enclosure or a line end, maybe more than once,
+  /// and then `no_mark`.
+  std::uint16_t* odd_ends;
 };
 
 struct Scanner {

@@ -92,7 +92,7 @@ class Tokenizer {
     }
   }
 
-  /// Takes the plain records in the next window. Returns false if the record after them may not be plain.
+  /// Takes the records that a scan finds. Returns false if another scan may find none.
   bool scan_window() {
     const std::uint32_t from = out_.used;
     const auto to = static_cast<std::uint32_t>(std::min<std::size_t>(text_.size(), from + Scan::window));
@@ -101,17 +101,34 @@ class Tokenizer {
     const std::uint32_t* found = marks();
     const std::size_t count =
         dialect_.scanner.run({text_.data(), from, to, first_byte(dialect_.separator), first_byte(dialect_.enclosure),
-                              first_byte(dialect_.escape), marks() + mark_count_, line_ends_.data()});
+                              first_byte(dialect_.escape), marks() + mark_count_, line_ends_.data(), odd_ends_.data()});
+    const std::uint16_t* odd = odd_ends_.data();
     std::uint32_t first = base;
     for (std::size_t i = 0; i < count && wants_more(); ++i) {
       const std::uint32_t last = base + 1 + line_ends_[i];
       const std::uint32_t fields = last - first;
       if (dialect_.bare_breaks && fields < dialect_.columns && !continues_line_end(found[last])) break;
-      end_record({first, fields, fields, out_.lines}, found[last]);
+      if (*odd > line_ends_[i]) {
+        end_record({first, fields, fields, out_.lines}, found[last]);
+      } else {
+        if (!end_odd_record({first, fields, base + *odd - first, out_.lines})) break;
+        while (*odd <= line_ends_[i]) ++odd;
+      }
       first = last;
     }
     mark_count_ = first + 1;
     return out_.used - from > Scan::window / 2;
+  }
+
+  /// For a scanned record that may hold line ends. Returns false if the dialect forbids those that it has.
+  bool end_odd_record(const Record& record) {
+    const std::uint32_t* mark = out_.marks(record);
+    const std::uint32_t begin = mark[record.plain_fields] + 1;
+    const std::uint32_t breaks = count_breaks(text_.substr(begin, mark[record.fields] - begin));
+    if (breaks > 0 && !dialect_.enclosed_breaks) return false;
+    end_record(record, mark[record.fields]);
+    out_.lines += breaks;
+    return true;
   }
 
   /// Whether the CR or LF at `at` belongs to the line end before it.
@@ -210,20 +227,8 @@ class Tokenizer {
     return at;
   }
 
-  /// The end of an enclosed field that holds nothing to decode and is followed by a separator or line end.
-  std::size_t plain_enclosed_end(std::size_t begin) const {
-    if (dialect_.enclosure.size() > 1) return nowhere;
-    const char enclosure = text_[begin];
-    const char escape = first_byte(dialect_.escape);
-    std::size_t at = begin + 1;
-    while (at < text_.size() && text_[at] != enclosure && text_[at] != escape && !is_break(text_[at])) ++at;
-    if (at + 1 >= text_.size() || text_[at] != enclosure) return nowhere;
-    return is_break(text_[at + 1]) || has_at(text_, at + 1, dialect_.separator) ? at + 1 : nowhere;
-  }
-
   std::size_t enclosed_end(std::size_t begin, Oddities& odd) {
     const std::size_t size = dialect_.enclosure.size();
-    if (const std::size_t end = plain_enclosed_end(begin); end != nowhere) return end;
     odd.needs_decoding = true;
     bool has_breaks = false;
     const std::size_t closing = find_closing(begin + size, has_breaks);
@@ -262,14 +267,16 @@ class Tokenizer {
   std::uint32_t mark_count_ = 0;
   std::array<bool, 256> stops_{};
   std::array<std::uint16_t, Scan::window + Scan::slack> line_ends_;
+  std::array<std::uint16_t, Scan::window + Scan::slack> odd_ends_;
 };
 
 }
 
 std::uint32_t count_breaks(std::string_view text) {
-  std::uint32_t count = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '\r' || (text[at] == '\n' && (at == 0 || text[at - 1] != '\r'))) ++count;
+  std::uint32_t count = !text.empty() && is_break(text[0]) ? 1 : 0;
+  for (std::size_t at = 1; at < text.size(); ++at) {
+    count += static_cast<int>(text[at] == '\r') |
+             (static_cast<int>(text[at] == '\n') & static_cast<int>(text[at - 1] != '\r'));
   }
   return count;
 }
@@ -303,28 +310,28 @@ std::string_view field_value(const Dialect& dialect, std::string_view raw, std::
   const std::string& symbol = inner ? dialect.enclosure : dialect.separator;
   // With an escape character, doubled enclosures stay doubled (text-input-escape-character).
   const char opener = first_byte(inner && dialect.escape.empty() ? dialect.enclosure : dialect.escape);
-  const char carriage_return = dialect.breaks_become_lf ? '\r' : opener;
 
-  scratch.clear();
-  std::size_t copied = 0;
-  const auto drop = [&](std::size_t at, std::size_t size) {
-    scratch.append(text, copied, at - copied);
-    copied = at + size;
-  };
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != opener && text[at] != carriage_return) continue;
-    if (const std::size_t size = escaped_size(dialect, text, at, symbol)) {
-      drop(at, dialect.escape.size());
-      at += size - 1;
-    } else if (inner && has_at(text, at, symbol) && has_at(text, at + symbol.size(), symbol)) {
-      drop(at, symbol.size());
-      at += 2 * symbol.size() - 1;
-    } else if (text[at] == '\r') {
-      drop(at, 1);
-      if (!has_at(text, at + 1, "\n")) scratch += '\n';
+  const bool needs_work = text.find(opener) != nowhere || (dialect.breaks_become_lf && text.find('\r') != nowhere);
+  if (!needs_work) return text;
+  if (scratch.size() < text.size()) scratch.resize(text.size());
+  char* out = scratch.data();
+  for (std::size_t at = 0; at < text.size();) {
+    std::size_t size = 1;
+    if (text[at] == opener) {
+      const bool is_doubled = inner && has_at(text, at, symbol) && has_at(text, at + symbol.size(), symbol);
+      if (const std::size_t both = is_doubled ? 2 * symbol.size() : escaped_size(dialect, text, at, symbol)) {
+        const std::size_t dropped = is_doubled ? symbol.size() : dialect.escape.size();
+        at += dropped;
+        size = both - dropped;
+      }
+    } else if (text[at] == '\r' && dialect.breaks_become_lf) {
+      at += has_at(text, at + 1, "\n") ? 2 : 1;
+      *out++ = '\n';
+      continue;
     }
+    for (; size > 0; --size) *out++ = text[at++];
   }
-  return copied == 0 ? text : scratch.append(text, copied);
+  return {scratch.data(), out};
 }
 
 }

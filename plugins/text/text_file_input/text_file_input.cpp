@@ -66,15 +66,11 @@ class TextFileInput final : public WithSettings<TextInputSettings, ReaderStep> {
       meta.date_locale = settings().date_locale;
       add_field(layout, std::move(meta), &field.empties);
     }
-    const auto add = [&](bool is_wanted, const std::string& name, Type type, int length) {
-      if (is_wanted)
-        layout.add({.name = name, .type = type, .length = length, .precision = type == Type::Integer ? 0 : -1});
-    };
-    add(adds(handling().count_field), handling().count_field, Type::Integer, 10);
-    add(adds(handling().fields_field), handling().fields_field, Type::String, -1);
-    add(adds(handling().text_field), handling().text_field, Type::String, -1);
-    add(settings().adds_filename, settings().filename_field, Type::String, 100);
-    add(settings().adds_row_number, settings().row_number_field, Type::Integer, 10);
+    if (adds(handling().count_field)) layout.add(counter_field(handling().count_field, conventions()));
+    if (adds(handling().fields_field)) layout.add({.name = handling().fields_field});
+    if (adds(handling().text_field)) layout.add({.name = handling().text_field});
+    if (settings().adds_filename) layout.add({.name = settings().filename_field, .length = 100});
+    if (settings().adds_row_number) layout.add(counter_field(settings().row_number_field, conventions()));
     settings().file_fields.add_to(layout, context());
     bind_rejects(binding);
     return layout;
@@ -202,7 +198,7 @@ class TextFileInput final : public WithSettings<TextInputSettings, ReaderStep> {
   }
 
   bool selects_in_order() const override { return selector_.selects_in_order(); }
-  bool select(Records& records) override { return selector_.select(records, dialect_); }
+  bool select_rows(Records& records) override { return selector_.select(records, dialect_); }
 
   void convert(const Records& records, std::span<const Record> rows, Piece& piece) const override {
     std::vector<Column> columns;
@@ -265,9 +261,9 @@ class TextFileInput final : public WithSettings<TextInputSettings, ReaderStep> {
     if (adds(handling().text_field)) add_rows(join_errors(piece, &RowError::message, '\n'));
     if (settings().adds_filename) add_constant(path_as_text(source_->file.path));
     if (settings().adds_row_number && settings().numbers_by_file) {
-      add_rows(row_numbers(rows_in_file_ + 1, piece.rows));
+      add_rows(counting_column(rows_in_file_ + 1, piece.rows));
     } else if (settings().adds_row_number) {
-      columns.push_back(row_numbers(rows_written_ + 1, rows.size()));
+      columns.push_back(counting_column(rows_written_ + 1, rows.size()));
     }
     for (const Value& value : file_values_) add_constant(value);
     return {output_layout(), std::move(columns), rows.size()};
