@@ -31,6 +31,10 @@ void LogFileSettings::declare(Options& options) {
   options.add("add_time", add_time, "Add _HHmmss to the log file's name.");
   options.add("set_append_logfile", append, "Append to the log file instead of replacing it.");
   options.add("create_parent_folder", create_folder, "Create the log file's folder if it is missing.");
+  declare_log_level(options, level, "The log level, if there is a log file.");
+}
+
+void declare_log_level(Options& options, LogLevel& level, Options::Doc doc) {
   options.choice("loglevel", level,
                  {{"Nothing", LogLevel::Nothing},
                   {"Error", LogLevel::Error},
@@ -39,7 +43,7 @@ void LogFileSettings::declare(Options& options) {
                   {"Detailed", LogLevel::Detailed},
                   {"Debug", LogLevel::Debug},
                   {"Rowlevel", LogLevel::Rowlevel}},
-                 "The log level, if there is a log file.");
+                 doc);
 }
 
 /// Not staged as other outputs are: a log is wanted while it grows, and most of all after a crash.

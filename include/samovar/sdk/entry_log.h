@@ -20,6 +20,9 @@ struct LogFileSettings {
   void declare(Options& options);
 };
 
+/// The option <loglevel>, as job entries save it.
+void declare_log_level(Options& options, LogLevel& level, Options::Doc doc);
+
 /// The log of one run of such an entry. Lines reach the file as they are written, and the job's log too.
 class EntryLog {
  public:
