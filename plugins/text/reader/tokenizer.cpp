@@ -172,7 +172,7 @@ class Tokenizer {
     std::size_t at = out_.used;
     for (;; at += dialect_.separator.size()) {
       const bool takes_breaks = dialect_.bare_breaks && mark_count_ - first < dialect_.columns &&
-                                !(is_break(text_.data()[at]) && continues_line_end(at));
+                                !(at < text_.size() && is_break(text_[at]) && continues_line_end(at));
       at = has_at(text_, at, dialect_.enclosure) ? enclosed_end(at, odd) : bare_end(at, takes_breaks, odd);
       if (at == nowhere || (at == text_.size() && !out_.block.is_last)) return false;
       add_mark(at);

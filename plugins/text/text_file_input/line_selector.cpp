@@ -118,7 +118,9 @@ void LineSelector::join_wrapped(Records& records, const Dialect& dialect) const 
   lines.skips_empty_lines = false;
   const Block block = Block::copy_of(text, 0, records.block.is_last);
   Records joined = tokenize(lines, {block.buffer, block.text.substr(0, rows_size), 0, true});
-  const auto line_of = [&](std::size_t row) { return records.list[std::min(row * row_lines_, records.list.size() - 1)].line; };
+  const auto line_of = [&](std::size_t row) {
+    return records.list[std::min(row * row_lines_, records.list.size() - 1)].line;
+  };
   for (std::size_t row = 0; row < joined.list.size(); ++row) joined.list[row].line = line_of(row);
   if (joined.fault) records.fault = {line_of(joined.list.size()), joined.fault->message};
 

@@ -8,7 +8,8 @@
 
 namespace samovar::text {
 
-/// Picks the rows from a file's records: applies the filters, drops footers and page furniture, and joins wrapped lines.
+/// Picks the rows from a file's records: applies the filters, drops footers and page furniture, and joins wrapped
+/// lines.
 class LineSelector {
  public:
   LineSelector(const LineLayout& layout, const Context& context);
@@ -36,7 +37,7 @@ class LineSelector {
   std::size_t header_;
   std::size_t footer_;
   std::size_t row_lines_;
-  std::size_t page_rows_;        ///< 0 without pages.
+  std::size_t page_rows_;       ///< 0 without pages.
   std::size_t page_place_ = 0;  ///< Counts header lines, rows and footer lines.
 };
 

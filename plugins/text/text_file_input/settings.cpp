@@ -17,8 +17,10 @@ void LineFilter::declare(Options& options, bool is_injectable) {
   options.add("filter_string", text, "The text to look for, plain or after \"Base64: \".", key("FILTER_STRING"));
   options.add("filter_position", position, "Where the text must be, in any case; -1 for anywhere, in the same case.",
               key("FILTER_POSITION"));
-  options.add("filter_is_last_line", is_last_line, "A line that the filter drops ends the file.", key("FILTER_LAST_LINE"));
-  options.add("filter_is_positive", is_positive, "Keeps only lines that match; else drops those.", key("FILTER_POSITIVE"));
+  options.add("filter_is_last_line", is_last_line, "A line that the filter drops ends the file.",
+              key("FILTER_LAST_LINE"));
+  options.add("filter_is_positive", is_positive, "Keeps only lines that match; else drops those.",
+              key("FILTER_POSITIVE"));
 }
 
 void LineLayout::declare(Options& options) {
@@ -62,7 +64,8 @@ void ErrorHandling::declare(Options& options) {
               "LINE_NR_FILES_EXTENTION");
   options.add("bad_line_files_destination_directory", warnings_folder, "Has no effect, as in Kettle.",
               "WARNING_FILES_TARGET_DIR");
-  options.add("bad_line_files_extension", warnings_extension, "Has no effect, as in Kettle.", "WARNING_FILES_EXTENTION");
+  options.add("bad_line_files_extension", warnings_extension, "Has no effect, as in Kettle.",
+              "WARNING_FILES_EXTENTION");
 }
 
 void TextInputSettings::declare(Options& options) {
