@@ -56,7 +56,8 @@ class CubeInput final : public WithSettings<CubeInputSettings> {
 
  private:
   void start_reading() {
-    reader_ = std::make_unique<CubeReader>(read_compressed(context().files(), path_, Compression::GZip), path_, conventions());
+    reader_ = std::make_unique<CubeReader>(read_compressed(context().files(), path_, Compression::GZip), path_,
+                                           conventions());
   }
 
   std::string path_;

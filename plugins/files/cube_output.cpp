@@ -55,7 +55,8 @@ class CubeOutput final : public WithSettings<CubeOutputSettings> {
  private:
   void create() {
     sink_ = gzipping(context().files().write(path_, {.create_folders = true}), context().pool());
-    if (settings().adds_to_result) add_result_file(context(), path_, "This file was created with a cube file output step");
+    if (settings().adds_to_result)
+      add_result_file(context(), path_, "This file was created with a cube file output step");
   }
 
   std::string path_;

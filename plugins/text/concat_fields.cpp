@@ -30,7 +30,8 @@ class ConcatFields final : public WithSettings<ConcatFieldsSettings> {
 
   ConcatFields(const Settings& settings, StepContext& context) : WithSettings(settings, context) {
     const bool splits = parse_integer(context.expand(settings.lines.split_every)).value_or(0) > 0;
-    if (splits && settings.lines.has_footer) fail(ErrorKind::Unsupported, "a footer together with splitevery is not supported");
+    if (splits && settings.lines.has_footer)
+      fail(ErrorKind::Unsupported, "a footer together with splitevery is not supported");
   }
 
   std::optional<RowMeta> bind(Binding& binding) override {
@@ -56,7 +57,8 @@ class ConcatFields final : public WithSettings<ConcatFieldsSettings> {
     const LineOptions& options = settings().lines;
     bool has_rows = false;
     while (const auto batch = streams.take()) {
-      if (!std::exchange(has_rows, true) && options.has_header && !options.appends) put_text(format_->header(), streams);
+      if (!std::exchange(has_rows, true) && options.has_header && !options.appends)
+        put_text(format_->header(), streams);
       std::vector<Column> columns;
       for (const std::size_t index : kept_) columns.push_back(batch->column(index));
       columns.push_back(join(*batch));

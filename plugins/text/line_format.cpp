@@ -51,7 +51,7 @@ Column show_nulls(const Column& texts, const Column& values, std::string_view nu
 }
 
 LineFormat::LineFormat(const LineOptions& options, const RowMeta& input, const Context& context,
-                       std::optional<std::string> line_end)
+                       const std::optional<std::string>& line_end)
     : options_(options),
       conventions_(context.conventions()),
       syntax_{context.expand(options.separator), context.expand(options.enclosure), line_end.value_or(""),

@@ -18,7 +18,7 @@ class LineFormat {
   /// A line for a file has an end, keeps Binary values as they are, and encloses line breaks. Without `line_end` it is
   /// the value of a String field.
   LineFormat(const LineOptions& options, const RowMeta& input, const Context& context,
-             std::optional<std::string> line_end);
+             const std::optional<std::string>& line_end);
 
   const LineSyntax& syntax() const { return syntax_; }
   /// The line of field names.

@@ -20,13 +20,14 @@ void LineOptions::declare_rest(Options& options) {
               "Whether a value stays bare even if it holds the separator or the enclosure.", "DISABLE_ENCLOSURE_FIX");
   options.add("file/pad", is_padded, "Cancels the forced enclosure of values; lengths pad either way.",
               "RIGHT_PAD_FIELDS");
-  options.add("file/fast_dump", is_fast_dump, "Whether values are written as Java shows them, without masks or lengths.",
-              "FAST_DATA_DUMP");
+  options.add("file/fast_dump", is_fast_dump,
+              "Whether values are written as Java shows them, without masks or lengths.", "FAST_DATA_DUMP");
   options.add("encoding", encoding, "The character encoding, if not the default one.", "ENCODING");
   options.add("header", has_header, "Whether the field names come first.", "HEADER");
   options.add("footer", has_footer, "Whether the field names come last.", "FOOTER");
   options.add("endedLine", ending_line, "A text that follows everything else.", "ADD_ENDING_LINE");
-  options.add("file/splitevery", split_every, "The number of lines in each part, with header and footer.", "SPLIT_EVERY");
+  options.add("file/splitevery", split_every, "The number of lines in each part, with header and footer.",
+              "SPLIT_EVERY");
   options.add("file/append", appends, "Whether the lines are added to those that exist, with no second header.",
               "APPEND");
 }

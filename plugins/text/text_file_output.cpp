@@ -147,13 +147,15 @@ class TextFileOutput final : public WithSettings<TextFileOutputSettings> {
     if (const auto found = files_.find(path); found != files_.end()) return found->second;
 
     const bool appends = settings().lines.appends;
-    const bool continues = appends && (context().variables().is_on("KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER") ||
-                                       context().files().info(path).size > 0);
+    const bool continues =
+        appends && (context().variables().is_on("KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER") ||
+                    context().files().info(path).size > 0);
     const std::string_view file_name = short_name(path);
     const std::string entry = std::string(file_name.substr(0, file_name.rfind('.'))) + namer_.extension();
     auto sink = write_compressed(context().files(), path, {appends, settings().creates_folder}, compression, entry,
                                  context().pool());
-    if (settings().adds_to_result) add_result_file(context(), path, "This file was created with a text file output step");
+    if (settings().adds_to_result)
+      add_result_file(context(), path, "This file was created with a text file output step");
     return files_[path] = {charset_.encoding(std::move(sink), path), settings().lines.has_header && !continues};
   }
 
@@ -193,7 +195,8 @@ class TextFileOutput final : public WithSettings<TextFileOutputSettings> {
     return next.rows;
   }
 
-  /// Kettle counts header and footer lines too, and looks for the end of a part before each row (text-output-split-every).
+  /// Kettle counts header and footer lines too, and looks for the end of a part before each row
+  /// (text-output-split-every).
   void write_in_parts(const Lines& lines, std::size_t rows) {
     const bool has_footer = settings().lines.has_footer;
     const auto place_in_part = [&] { return (lines_ + (has_footer ? 1 : 0)) % split_every_; };
@@ -203,7 +206,8 @@ class TextFileOutput final : public WithSettings<TextFileOutputSettings> {
         if (has_footer) write(header_, 1);
         start_next_part();
       }
-      const std::size_t count = std::min<std::size_t>(rows - row, split_every_ > 0 ? split_every_ - place_in_part() : rows);
+      const std::size_t count =
+          std::min<std::size_t>(rows - row, split_every_ > 0 ? split_every_ - place_in_part() : rows);
       write(lines.text(row, count), count);
       row += count;
     }

@@ -176,13 +176,13 @@ std::string Charset::encode(std::string_view text) const {
   return convert_whole({*this, Direction::Encode, {}}, text);
 }
 
-std::unique_ptr<ByteSource> Charset::decoding(std::unique_ptr<ByteSource> source, std::string file) const {
-  return std::make_unique<DecodingSource>(std::move(source), *this, std::move(file));
+std::unique_ptr<ByteSource> Charset::decoding(std::unique_ptr<ByteSource> source, std::string_view file) const {
+  return std::make_unique<DecodingSource>(std::move(source), *this, file);
 }
 
-std::unique_ptr<ByteSink> Charset::encoding(std::unique_ptr<ByteSink> sink, std::string file) const {
+std::unique_ptr<ByteSink> Charset::encoding(std::unique_ptr<ByteSink> sink, std::string_view file) const {
   if (is_utf8()) return sink;
-  return std::make_unique<EncodingSink>(std::move(sink), *this, std::move(file));
+  return std::make_unique<EncodingSink>(std::move(sink), *this, file);
 }
 
 Charset Charset::take_byte_order_mark(std::unique_ptr<ByteSource>& source) const {

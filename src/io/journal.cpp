@@ -74,13 +74,14 @@ void OutputJournal::roll_back() {
   const std::scoped_lock lock(state_->mutex);
   std::vector<std::string> failures;
   std::set<std::string_view> kept;  // targets whose later content is final
-  for (auto change = state_->changes.rbegin(); change != state_->changes.rend(); ++change) {
+  for (std::size_t left = state_->changes.size(); left > 0; --left) {
+    Change& change = state_->changes[left - 1];
     try {
-      if (std::exchange(change->is_final, true)) kept.insert(change->target);
-      if (!kept.contains(change->target)) change->undo();
-      change->drop_backup();
+      if (std::exchange(change.is_final, true)) kept.insert(change.target);
+      if (!kept.contains(change.target)) change.undo();
+      change.drop_backup();
     } catch (const Error& error) {
-      const std::string backup = std::exchange(change->backup, {});
+      const std::string backup = std::exchange(change.backup, {});
       failures.push_back(error.cause() + (backup.empty() ? "" : "; the old content is in " + backup));
     }
   }

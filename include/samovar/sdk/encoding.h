@@ -36,9 +36,9 @@ class Charset {
 
   /// A source of valid UTF-8. A read may end inside a character. The text before a bad byte comes before the error.
   /// A fast reader of UTF-8 skips this: it checks its blocks with `valid_utf8_size` and hands bad ones to `decode`.
-  std::unique_ptr<ByteSource> decoding(std::unique_ptr<ByteSource> source, std::string file) const;
+  std::unique_ptr<ByteSource> decoding(std::unique_ptr<ByteSource> source, std::string_view file) const;
   /// A sink for UTF-8 text. For UTF-8 it is `sink` itself.
-  std::unique_ptr<ByteSink> encoding(std::unique_ptr<ByteSink> sink, std::string file) const;
+  std::unique_ptr<ByteSink> encoding(std::unique_ptr<ByteSink> sink, std::string_view file) const;
 
   /// Consumes a UTF-8, UTF-16 or UTF-32 byte-order mark at the start of `source`, which it may replace, and returns the
   /// charset that the mark stands for. Without a mark it returns this one. A source that could seek still can.

@@ -34,6 +34,15 @@ std::string tag(const std::string& name, const std::string& content) {
   return "<" + name + ">" + content + "</" + name + ">";
 }
 
+std::string as_written(std::string text, const std::string& separator, const std::string& enclosure) {
+  const bool is_marked = has(text, enclosure) || (!separator.empty() && has(text, separator));
+  if (enclosure.empty() || !(is_marked || has(text, "\n") || has(text, "\r"))) return text;
+  for (auto at = text.find(enclosure); at != std::string::npos; at = text.find(enclosure, at + 2 * enclosure.size())) {
+    text.insert(at, enclosure);
+  }
+  return enclosure + text + enclosure;
+}
+
 TEST_F(FileSteps, LinesAgreeWithAPlainWriter) {
   std::mt19937 random(3);
   for (const auto& [separator, enclosure] : std::vector<std::pair<std::string, std::string>>{
@@ -47,15 +56,7 @@ TEST_F(FileSteps, LinesAgreeWithAPlainWriter) {
           text.replace(random() % text.size(), 1, 1 + random() % 2, ",\"|'\n\rb"[random() % 7]);
         }
         row.push_back(text.empty() ? Value() : text);
-        const bool is_marked = has(text, enclosure) || (!separator.empty() && has(text, separator));
-        if (!enclosure.empty() && (is_marked || has(text, "\n") || has(text, "\r"))) {
-          for (auto at = text.find(enclosure); at != std::string::npos;
-               at = text.find(enclosure, at + 2 * enclosure.size())) {
-            text.insert(at, enclosure);
-          }
-          text.insert(0, enclosure).append(enclosure);
-        }
-        expected += text + (field < 2 ? separator : "\r\n");
+        expected += as_written(text, separator, enclosure) + (field < 2 ? separator : "\r\n");
       }
     }
     result_of(feed(batch_of("a String, b String, c String", rows), "TextFileOutput",
