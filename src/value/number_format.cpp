@@ -85,8 +85,8 @@ std::string format_double(const NumberPattern& pattern, double value) {
 
 }
 
-void append_fixed(const NumberPattern& pattern, bool negative, std::string_view text, int scale, std::string& out) {
-  const Digits digits(text, scale);
+void append_fixed(const NumberPattern& pattern, bool negative, std::string_view unscaled, int scale, std::string& out) {
+  const Digits digits(unscaled, scale);
   const int fraction = std::max(digits.size() - digits.point(), pattern.min_fraction);
   const int whole = std::max({digits.point(), pattern.min_whole, fraction == 0 ? 1 : 0});
   const NumberPattern::Affixes& affixes = pattern.affixes(negative);

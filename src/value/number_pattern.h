@@ -50,7 +50,7 @@ NumberPattern compile_number_pattern(const ValueMeta& field, const Conventions& 
 std::optional<Value> parse_number(const NumberPattern& pattern, std::string_view text, Type type);
 std::string format_number(const NumberPattern& pattern, const Value& number);
 
-/// Appends digits / 10^scale, already rounded, with its affixes, under a mask without an exponent.
-void append_fixed(const NumberPattern& pattern, bool negative, std::string_view digits, int scale, std::string& out);
+/// Appends unscaled / 10^scale, already rounded, with its affixes, under a mask without an exponent.
+void append_fixed(const NumberPattern& pattern, bool negative, std::string_view unscaled, int scale, std::string& out);
 
 }
