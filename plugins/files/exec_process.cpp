@@ -53,7 +53,8 @@ class ExecProcess final : public WithSettings<ExecProcessSettings, RowActionStep
     }
     output.add({context().expand(settings().output_field), Type::String, 100});
     if (!settings().error_field.empty()) output.add({context().expand(settings().error_field), Type::String, 100});
-    if (!settings().status_field.empty()) output.add(counter_field(context().expand(settings().status_field)));
+    if (!settings().status_field.empty())
+      output.add(counter_field(context().expand(settings().status_field), conventions()));
     return output;
   }
 

@@ -93,10 +93,6 @@ void ReadField::declare(Options& options) {
   options.add("repeat", repeats, "Whether an empty value is replaced by that of the row before.");
 }
 
-ValueMeta counter_field(std::string name) {
-  return {.name = std::move(name), .type = Type::Integer, .length = 10, .precision = 0};
-}
-
 void append(Row& row, const Row& more) { row.insert(row.end(), more.begin(), more.end()); }
 
 }

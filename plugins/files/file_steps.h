@@ -5,6 +5,7 @@
 #include <string>
 
 #include "samovar/sdk/convert.h"
+#include "samovar/sdk/counting.h"
 #include "samovar/sdk/file_list.h"
 #include "samovar/sdk/step.h"
 
@@ -91,7 +92,6 @@ struct ReadField {
   void declare(Options& options);
 };
 
-ValueMeta counter_field(std::string name);
 void append(Row& row, const Row& more);
 
 }

@@ -51,8 +51,8 @@ class GetFilesRowsCount final : public WithSettings<GetFilesRowsCountSettings> {
 
   std::optional<RowMeta> bind(Binding& binding) override {
     RowMeta output = files_.bind(binding);
-    output.add(counter_field(context().expand(settings().rows_field)));
-    if (settings().file_count) output.add(counter_field(context().expand(settings().file_count.name)));
+    output.add(counter_field(context().expand(settings().rows_field), conventions()));
+    if (settings().file_count) output.add(counter_field(context().expand(settings().file_count.name), conventions()));
     return output;
   }
 

@@ -35,7 +35,7 @@ class GetSubFolders final : public ListingStep<GetSubFoldersSettings> {
             {"lastmodifiedtime", Type::Date},
             {"uri"},
             {"rooturi"},
-            counter_field("childrens")};
+            counter_field("childrens", conventions())};
   }
 
   FileSpec search_for(const Row& /*row*/, std::string name) const override {

@@ -29,7 +29,8 @@ class ListingStep : public WithSettings<StepSettings> {
   std::optional<RowMeta> bind(Binding& binding) override {
     RowMeta output = files_.bind(binding);
     for (ValueMeta& field : own_fields()) output.add(std::move(field));
-    if (options_.row_number) output.add(counter_field(this->context().expand(options_.row_number.name)));
+    if (options_.row_number)
+      output.add(counter_field(this->context().expand(options_.row_number.name), this->conventions()));
     return output;
   }
 

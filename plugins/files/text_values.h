@@ -62,7 +62,7 @@ struct FileReadingOptions {
 
   void add_name_and_number(RowMeta& fields, int name_length, const Context& context) const {
     if (file_name) fields.add({context.expand(file_name.name), Type::String, name_length});
-    if (row_number) fields.add(counter_field(context.expand(row_number.name)));
+    if (row_number) fields.add(counter_field(context.expand(row_number.name), context.conventions()));
   }
   void add_name_and_number(Row& row, const FileInfo& file, std::int64_t number) const {
     if (file_name) row.emplace_back(path_as_text(file.path));
