@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include "samovar/sdk/counting.h"
+
 namespace samovar {
 
 ErrorHop::ErrorHop(const ErrorHandling& handling, std::string_view usual_code, const StepContext& context,
                    LiveCounters& counters, Output& output, std::span<const ErrorListener> listeners)
     : field_names_{context.expand({handling.count_field}), context.expand({handling.description_field}),
                    context.expand({handling.fields_field}), context.expand({handling.codes_field})},
+      count_field_(counter_field(field_names_[0], context.conventions())),
       usual_code_(usual_code),
       max_errors_(context.expand_integer({handling.max_errors}, "max_errors", 0)),
       max_percent_(context.expand_integer({handling.max_percent}, "max_pct_errors", 0)),
@@ -15,13 +18,14 @@ ErrorHop::ErrorHop(const ErrorHandling& handling, std::string_view usual_code, c
       counters_(counters),
       output_(output),
       copy_(context.copy()),
-      listeners_(listeners) {}
+      listeners_(listeners) {
+  count_field_.length = 3;
+}
 
 const Layout& ErrorHop::layout_for(const Layout& rejected) {
   if (rejected == rejected_layout_) return layout_;
   RowMeta fields = *rejected;
-  if (!field_names_[0].empty())
-    fields.add({.name = field_names_[0], .type = Type::Integer, .length = 3, .precision = 0});
+  if (!count_field_.name.empty()) fields.add(count_field_);
   for (const std::string& name : std::span(field_names_).subspan(1)) {
     if (!name.empty()) fields.add({.name = name});
   }

@@ -37,6 +37,7 @@ class ErrorHop {
   std::optional<Breach> check_first_counted_read(std::int64_t rows_read, std::int64_t batch_start);
 
   std::array<std::string, 4> field_names_;  ///< Count, description, field, code; empty if not wanted.
+  ValueMeta count_field_;
   std::string usual_code_;
   std::int64_t max_errors_;
   std::int64_t max_percent_;
