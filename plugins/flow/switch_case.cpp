@@ -76,7 +76,7 @@ class SwitchCase : public WithSettings<SwitchCaseSettings> {
 
  private:
   /// The targets of a value, as indexes into `outputs_`.
-  using Route = std::vector<std::size_t>;
+  using Targets = std::vector<std::size_t>;
 
   Column keys_of(const Column& values) const {
     return encoder_ ? encoder_->encode(Batch(key_layout_, {values}, values.size())) : values;
@@ -84,10 +84,10 @@ class SwitchCase : public WithSettings<SwitchCaseSettings> {
 
   bool counts_as_null(const Column& values, std::size_t row) const {
     return values.is_null(row) ||
-           (settings().field.type == Type::String && conventions().empty_is_null && values.cells<Text>()[row].empty());
+           (settings().field.type == Type::String && values.cells<Text>()[row].empty() && conventions().empty_is_null);
   }
 
-  void add_target(Route& route, Output* output) {
+  void add_target(Targets& route, Output* output) {
     const auto index = static_cast<std::size_t>(std::find(outputs_.begin(), outputs_.end(), output) - outputs_.begin());
     if (index == outputs_.size()) outputs_.push_back(output);
     if (std::find(route.begin(), route.end(), index) == route.end()) route.push_back(index);
@@ -129,7 +129,7 @@ class SwitchCase : public WithSettings<SwitchCaseSettings> {
     chosen.reserve(outputs_.size());
     for (Output* output : outputs_) chosen.push_back({output, {}});
     for (std::uint32_t row = 0; row < ids.size(); ++row) {
-      const Route& found = routes_[std::min<std::size_t>(ids[row], routes_.size() - 1)];
+      const Targets& found = routes_[std::min<std::size_t>(ids[row], routes_.size() - 1)];
       for (const std::size_t output : counts_as_null(values, row) ? null_route_ : found)
         chosen[output].rows.push_back(row);
     }
@@ -145,8 +145,8 @@ class SwitchCase : public WithSettings<SwitchCaseSettings> {
   Column case_values_;
   KeyTable table_;
   std::vector<Output*> outputs_;
-  std::vector<Route> routes_;  ///< By the key's id; the last is the default.
-  Route null_route_;
+  std::vector<Targets> routes_;  ///< By the key's id; the last is the default.
+  Targets null_route_;
 };
 
 }
