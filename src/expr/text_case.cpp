@@ -1,6 +1,7 @@
 #include <array>
 #include <bit>
 
+#include "expr/case_fold.h"
 #include "expr/letters.h"
 #include "samovar/expr/map_text.h"
 #include "samovar/expr/text.h"
@@ -56,9 +57,9 @@ bool flip_latin_text(std::string_view text, unsigned first, char* out) {
   return true;
 }
 
-Column change_case(const Column& texts, bool upper, const Conventions& conventions) {
-  const unsigned first = upper ? 'a' : 'A';
-  const bool special_i = is_turkic(conventions) || conventions.locale.starts_with("lt");
+/// `append` changes the texts that are more than a flip of bits.
+template <class Append>
+Column flip_case(const Column& texts, unsigned first, bool special_i, Append append) {
   std::string changed;
   return map_cells(texts, [&](const Text& cell, std::size_t /*row*/, ColumnBuilder& result) {
     if (!special_i && cell.is_inline()) {
@@ -74,12 +75,28 @@ Column change_case(const Column& texts, bool upper, const Conventions& conventio
       return result.arena().commit(cell.size());
     }
     changed.clear();
-    (upper ? append_upper : append_lower)(cell.view(), changed, conventions);
+    append(cell.view(), changed);
     return result.arena().text(changed);
   });
 }
 
+Column change_case(const Column& texts, bool upper, const Conventions& conventions) {
+  const bool special_i = is_turkic(conventions) || conventions.locale.starts_with("lt");
+  return flip_case(texts, upper ? 'a' : 'A', special_i, [&](std::string_view text, std::string& out) {
+    (upper ? append_upper : append_lower)(text, out, conventions);
+  });
 }
+
+}
+
+void append_folded(std::string_view text, std::string& out) {
+  for (std::size_t at = 0; at < text.size();) {
+    const char32_t point = next_code_point(text, at);
+    append_code_point(out, point > 0xFFFF ? point : simple_lower(simple_upper(point)));
+  }
+}
+
+Column fold_case(const Column& texts) { return flip_case(texts, 'A', false, append_folded); }
 
 Column upper_case(const Column& texts, const Conventions& conventions) { return change_case(texts, true, conventions); }
 Column lower_case(const Column& texts, const Conventions& conventions) {

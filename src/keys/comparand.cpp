@@ -1,21 +1,8 @@
 #include "keys/comparand.h"
 
-#include "samovar/expr/unicode.h"
+#include "expr/case_fold.h"
 
 namespace samovar {
-
-void append_folded(std::string_view text, std::string& out) {
-  for (std::size_t at = 0; at < text.size();) {
-    const char byte = text[at];
-    if (static_cast<unsigned char>(byte) < 0x80) {
-      out += byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte + ('a' - 'A')) : byte;
-      ++at;
-    } else {
-      const char32_t letter = next_code_point(text, at);
-      append_code_point(out, letter > 0xFFFF ? letter : simple_lower(simple_upper(letter)));
-    }
-  }
-}
 
 Comparand::Comparand(const ValueMeta& field, const ValueMeta& rule, const Conventions& conventions)
     : type_(rule.type),
@@ -32,7 +19,8 @@ Column Comparand::prepare(const Column& values, RowErrors& errors) const {
   if (values.type() == Type::None || type_ == Type::None) return Column::constant(type_, {}, values.size());
   Column prepared = converter_ ? converter_->convert(values, errors) : values.resolve(errors);
   if (formatter_) prepared = reshape(prepared);
-  return folds_case_ || collator_ ? transcribe(prepared) : prepared;
+  if (collator_) return collate(prepared);
+  return folds_case_ ? fold_case(prepared) : prepared;
 }
 
 // Kettle tests for null before it trims, so a blank String is above null.
@@ -49,18 +37,14 @@ Column Comparand::reshape(const Column& strings) const {
   return result.finish();
 }
 
-Column Comparand::transcribe(const Column& strings) const {
+Column Comparand::collate(const Column& strings) const {
   const auto texts = strings.cells<Text>();
-  ColumnBuilder result(collator_ ? Type::Binary : type_, texts.size());
+  ColumnBuilder result(Type::Binary, texts.size());
   const auto cells = result.cells<Text>();
   std::string bytes;
   for (std::size_t row = 0; row < texts.size(); ++row) {
     bytes.clear();
-    if (!collator_) {
-      append_folded(texts[row].view(), bytes);
-    } else if (!texts[row].empty() || !empty_means_null()) {
-      collator_->append_key(texts[row].view(), bytes);
-    }
+    if (!texts[row].empty() || !empty_means_null()) collator_->append_key(texts[row].view(), bytes);
     cells[row] = result.arena().text(bytes);
   }
   result.inherit_nulls(strings);

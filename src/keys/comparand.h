@@ -26,7 +26,7 @@ class Comparand {
 
  private:
   Column reshape(const Column& strings) const;
-  Column transcribe(const Column& strings) const;
+  Column collate(const Column& strings) const;
 
   Type type_;
   bool descending_;
@@ -36,8 +36,5 @@ class Comparand {
   std::optional<Formatter> formatter_;
   std::shared_ptr<const Collator> collator_;
 };
-
-/// Appends the text with each UTF-16 unit in upper and then in lower case, as String.compareToIgnoreCase sees it.
-void append_folded(std::string_view text, std::string& out);
 
 }

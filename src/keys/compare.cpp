@@ -1,5 +1,6 @@
 #include "samovar/sdk/compare.h"
 
+#include "expr/case_fold.h"
 #include "keys/comparand.h"
 
 namespace samovar {

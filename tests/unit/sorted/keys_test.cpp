@@ -107,10 +107,12 @@ TEST_F(Keys, OrderAsTheComparisonDoes) {
 }
 
 TEST_F(Keys, StringsCompareByUtf16Unit) {
+  const Comparator ignoring_case({.ordering = {.ignore_case = true}}, conventions());
   for (int round = 0; round < 5000; ++round) {
     const std::string a = text();
     const std::string b = text();
     ASSERT_EQ(compare_strings(a, b), compare_cells(to_utf16(a).compare(to_utf16(b)), 0)) << a << " " << b;
+    ASSERT_EQ(ignoring_case.compare(a, b), compare_ignoring_case(a, b)) << a << " " << b;
   }
 }
 
