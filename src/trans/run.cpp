@@ -51,9 +51,26 @@ Counters result_counters(const TransMeta& meta, const std::vector<StepStatus>& s
 Run::Run(Trans& owner, TransMeta trans_meta)
     : trans(owner), meta(std::move(trans_meta)), listeners(meta.steps().size()) {}
 
-void Run::embed_in(Run& parent) {
-  resources_ = parent.resources_;
-  is_embedded_ = true;
+void Run::embed_in(StepCopy& embedder) {
+  resources_ = embedder.run().resources_;
+  safe_mode = embedder.run().safe_mode;
+  embedder_ = &embedder;
+  stop_link_ = embedder.on_stop([this] { follow_embedder(); });
+}
+
+void Run::follow_embedder() {
+  if (embedder_->run().has_failed()) {
+    if (!has_failed()) stop();
+  } else if (embedder_->streams().is_source()) {
+    stop_sources();
+  } else {
+    stop_where([](StepCopy& /*copy*/) { return true; });
+  }
+}
+
+bool Run::has_failed() const {
+  const std::lock_guard lock(mutex_);
+  return !result_.success;
 }
 
 void Run::abandon() {
@@ -207,7 +224,7 @@ void Run::settle() {
     const std::lock_guard lock(mutex_);
     is_settled_ = true;
   }
-  if (!is_embedded_)
+  if (embedder_ == nullptr)
     attempt([this](bool success) { success ? resources_->journal.commit() : resources_->journal.roll_back(); });
   trans.end();
   result_.counters = result_counters(meta, status());
@@ -227,12 +244,17 @@ bool Run::fail(const Error& error, StepCopy* copy) {
       drain_deadline_ = Clock::now() + drain_time;
       changed_.notify_all();
     }
+  }
+  // Before any step here can end: the parent's steps must not take that for the end of their input.
+  if (embedder_ != nullptr && !is_stop) embedder_->report(Error(error.kind(), error.what(), embedder_->name()));
+  {
+    const std::lock_guard lock(mutex_);
     for (const auto& other : copies_) {
       if (is_stop || !other->explains_failure()) other->port().stop.raise();
     }
   }
   const Log& log = copy != nullptr ? copy->log() : trans.log();
-  log.write(LogLevel::Error, copy != nullptr ? error.cause() : error.what());
+  if (embedder_ == nullptr || !is_stop) log.write(LogLevel::Error, copy != nullptr ? error.cause() : error.what());
   stop_where([](StepCopy& other) { return !other.explains_failure(); });
   return true;
 }
@@ -269,6 +291,8 @@ void Run::stop_where(const std::function<bool(StepCopy&)>& is_stopped, bool gent
 }
 
 bool Run::may_close(StepCopy& copy) {
+  // The parent's steps may have closed their hops before word of the stop has come here.
+  if (embedder_ != nullptr && embedder_->port().stop.is_raised()) follow_embedder();
   const std::lock_guard lock(mutex_);
   if (!result_.success) return !copy.port().stop.is_raised();
   copy.port().stop.lower();

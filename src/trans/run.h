@@ -26,7 +26,9 @@ class Run {
   bool safe_mode = false;
   std::vector<Listeners> listeners;  ///< By step.
 
-  void embed_in(Run& parent);
+  void embed_in(StepCopy& embedder);
+  /// Once the embedding step has been told to stop: stops this run in the same way.
+  void follow_embedder();
   void prepare();
   void start();
   bool wait_until(std::chrono::steady_clock::time_point deadline);
@@ -62,10 +64,11 @@ class Run {
   /// Gently means not in the middle of a wait for a row set.
   void stop_where(const std::function<bool(StepCopy&)>& is_stopped, bool gently = false);
   void settle();
+  bool has_failed() const;
 
   Phase phase_ = Phase::New;
   std::shared_ptr<RunResources> resources_ = std::make_shared<RunResources>();
-  bool is_embedded_ = false;
+  StepCopy* embedder_ = nullptr;
   std::map<std::size_t, StepPlan> plans_;
   std::deque<RowSet> row_sets_;
 
@@ -79,6 +82,7 @@ class Run {
   std::set<std::string> result_paths_;
   Result result_;
   bool is_settled_ = false;
+  std::shared_ptr<void> stop_link_;  ///< Last, so that it is cut first.
 };
 
 }

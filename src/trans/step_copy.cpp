@@ -63,7 +63,7 @@ void StepCopy::execute() {
     }
     if (run_.may_close(*this)) step_->close();
   } catch (...) {
-    if (run_.fail(current_error(name()), this)) ++counters_.errors;
+    report(current_error(name()));
   }
   const Counters c = counters_.snapshot();
   const bool did_anything = (c.input | c.output | c.read | c.written | c.updated | c.rejected | c.errors) != 0;
@@ -71,6 +71,10 @@ void StepCopy::execute() {
              "Finished processing (I={}, O={}, R={}, W={}, U={}, E={})", c.input, c.output, c.read, c.written,
              c.updated, c.errors + c.rejected);
   finish();
+}
+
+void StepCopy::report(const Error& error) {
+  if (run_.fail(error, this)) ++counters_.errors;
 }
 
 void StepCopy::bind_and_run() {
@@ -167,12 +171,25 @@ void StepCopy::stop_sources() { run_.stop_sources(); }
 void StepCopy::stop_without_error() { run_.stop_without_error(*this); }
 
 void StepCopy::embed(Trans& child) {
-  Run::of(child).embed_in(run_);
+  Run::of(child).embed_in(*this);
   streams_.lend_outputs();
 }
 
 void StepCopy::wait_for(Trans& child) {
-  for (const auto& copy : Run::of(child).copies()) wait_for_copy(*copy);
+  try {
+    for (const auto& copy : Run::of(child).copies()) wait_for_copy(*copy);
+  } catch (...) {
+    // The child must let go of this step's hops before they are closed.
+    if (!port_.stop.is_raised()) report(current_error(name()));
+    port_.stop.is_raised() ? Run::of(child).follow_embedder() : child.stop();
+    child.wait();
+    throw Interrupted{};
+  }
+  child.wait();
+}
+
+void StepCopy::lend(Output& output, Trans& child, const std::string& step) {
+  Run::of(child).find_copy(step, 0).adopt(output);
 }
 
 }

@@ -19,6 +19,7 @@ class StepCopy final : public StepContext, public Flow {
 
   const StepPlan& plan() const { return plan_; }
   StepStreams& streams() { return streams_; }
+  Run& run() { return run_; }
   Port& port() { return port_; }
   bool explains_failure() const { return explains_failure_; }
 
@@ -29,6 +30,8 @@ class StepCopy final : public StepContext, public Flow {
   void join();
   bool is_finished() const { return is_finished_; }
   StepStatus own_status() const;
+  /// Fails the run in this copy's name.
+  void report(const Error& error);
 
   const std::string& name() const override { return plan_.name(); }
   const Log& log() const override { return log_; }
@@ -62,6 +65,7 @@ class StepCopy final : public StepContext, public Flow {
   void stop_without_error() override;
   void embed(Trans& child) override;
   void wait_for(Trans& child) override;
+  void lend(Output& output, Trans& child, const std::string& step) override;
   void adopt(Input& input) override { streams_.adopt(input); }
   void adopt(Output& output) override { streams_.adopt(output); }
 

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "samovar/batch.h"
+#include "samovar/sdk/conventions.h"
+#include "samovar/sdk/step.h"
+
+namespace samovar::subflows {
+
+/// The option of a step type that an injection key names. It changes the XML of such a step.
+class InjectedOption {
+ public:
+  /// Throws an Unsupported error that lists the type's keys if it has no such one.
+  InjectedOption(const StepType& type, std::string_view key, const std::string& step);
+
+  /// A single option takes the first row. A list grows to have an item for each; further items stay as they are.
+  void set_from(XmlNode step, const std::vector<Batch>& rows, std::string_view field,
+                const Conventions& conventions) const;
+  /// In a list, it sets every item, and makes one if there is none.
+  void set_constant(XmlNode step, std::string_view text) const;
+
+ private:
+  bool is_in_list() const { return !list_.path.empty(); }
+  std::vector<std::string> texts_of(const std::vector<Batch>& rows, std::string_view field,
+                                    const Conventions& conventions) const;
+  /// The elements that hold the option, at least `wanted` of them, and its path in each.
+  std::pair<std::vector<XmlNode>, std::string> holders(XmlNode step, std::size_t wanted) const;
+
+  OptionInfo list_;
+  OptionInfo option_;
+};
+
+}

@@ -1,0 +1,65 @@
+#include "links.h"
+#include "samovar/sdk/flow.h"
+#include "samovar/sdk/step.h"
+
+namespace samovar::subflows {
+namespace {
+
+class MappingOutput final : public WithSettings<NoSettings> {
+ public:
+  using WithSettings::WithSettings;
+  static constexpr StepTraits traits{.title = "Mapping output specification",
+                                     .summary = "Hands rows back to the Mapping step that runs this transformation.",
+                                     .single_copy = true};
+
+  void open() override {
+    if (context().copies() > 1) fail(ErrorKind::Invalid, "it cannot run in several copies");
+  }
+
+  std::optional<RowMeta> bind(Binding& binding) override {
+    RowMeta fields = binding.input();
+    for (const Rename& rename : link().renames) {
+      const auto index = fields.find(rename.from);
+      if (!index) continue;
+      ValueMeta field = fields[*index];
+      field.name = rename.to;
+      fields.remove(*index);
+      fields.insert(*index, std::move(field));
+    }
+    return fields;
+  }
+
+  void run(Streams& streams) override {
+    const OutputLink& to = link();
+    for (Output* output : to.outputs) {
+      context().flow().adopt(*output);
+      output->announce(output_layout());
+    }
+    while (const std::optional<Batch> input = streams.take()) {
+      const Batch batch(output_layout(), input->columns(), input->rows());
+      streams.put(batch);
+      if (to.distributes && to.outputs.size() > 1) {
+        distribute(batch, to.outputs);
+      } else {
+        for (Output* output : to.outputs) output->put(batch);
+      }
+    }
+  }
+
+ private:
+  OutputLink& link() const { return output_link(context().execution(), context().name()); }
+
+  void distribute(const Batch& batch, const std::vector<Output*>& outputs) {
+    std::vector<Selection> rows(outputs.size());
+    for (std::uint32_t row = 0; row < batch.rows(); ++row) rows[turn_++ % outputs.size()].push_back(row);
+    for (std::size_t index = 0; index < outputs.size(); ++index) outputs[index]->put(filter(batch, rows[index]));
+  }
+
+  std::size_t turn_ = 0;
+};
+
+}
+
+SAMOVAR_STEP("MappingOutput", MappingOutput);
+
+}

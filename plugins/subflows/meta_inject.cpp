@@ -1,0 +1,183 @@
+#include <map>
+
+#include "call.h"
+#include "injection.h"
+#include "links.h"
+#include "samovar/registry.h"
+#include "samovar/sdk/files.h"
+#include "samovar/sdk/flow.h"
+#include "samovar/sdk/sub_flow.h"
+
+namespace samovar::subflows {
+namespace {
+
+struct Injection {
+  std::string step;
+  std::string key;
+  std::string source;
+  std::string field;
+
+  void declare(Options& options) {
+    options.add("target_step_name", step, "The template's step to change.", "MAPPING_TARGET_STEP");
+    options.add("target_attribute_key", key, "The injection key of its option.", "MAPPING_TARGET_FIELD");
+    options.add("source_step", source, "The step that sends the values; empty for a constant.", "MAPPING_SOURCE_STEP");
+    options.add("source_field", field, "The field that holds the values, or the constant.", "MAPPING_SOURCE_FIELD");
+  }
+};
+
+struct OutputField : DeclaredField {
+  void declare(Options& options) {
+    options.add("source_output_field_name", name, "The field's name.", "SOURCE_OUTPUT_NAME");
+    options.add("source_output_field_type", type, "The field's type.", "SOURCE_OUTPUT_TYPE");
+    options.add("source_output_field_length", length, "The field's length, or -1.", "SOURCE_OUTPUT_LENGTH");
+    options.add("source_output_field_precision", precision, "The field's precision, or -1.", "SOURCE_OUTPUT_PRECISION");
+  }
+};
+
+struct MetaInjectSettings {
+  FlowReference flow{FlowReference::Kind::TransInStep};
+  std::vector<Injection> injections;
+  std::string output_step;
+  std::vector<OutputField> output_fields;
+  VarText target_file;
+  bool only_writes = false;
+  std::string stream_source;
+  std::string stream_target;
+
+  void declare(Options& options) {
+    flow.declare(options);
+    options.list("mappings/mapping", injections, "The options to set in the template.");
+    options.add("source_step", output_step, "The template's step whose rows come out of this one.", "SOURCE_STEP_NAME");
+    options.list("source_output_fields/source_output_field", output_fields,
+                 "The fields to expect. Rows keep their own.");
+    options.add("target_file", target_file, "A file to write the changed template to.", "TARGET_FILE");
+    options.add("no_execution", only_writes, "Do not run the changed template.", "NO_EXECUTION");
+    options.add("stream_source_step", stream_source, "A step whose rows go into the running template.",
+                "STREAMING_SOURCE_STEP");
+    options.add("stream_target_step", stream_target, "The template's Injector step that gets them.",
+                "STREAMING_TARGET_STEP");
+  }
+};
+
+class MetaInject final : public WithSettings<MetaInjectSettings> {
+ public:
+  using WithSettings::WithSettings;
+  static constexpr StepTraits traits{.title = "ETL metadata injection",
+                                     .summary = "Sets the options of a template transformation from rows, and runs it.",
+                                     .single_copy = true,
+                                     .all_info = true};
+
+  void open() override {
+    check_depth(context());
+    template_ = load_sub_trans(settings().flow, context());
+    for (const Injection& one : settings().injections) {
+      const std::string& type = template_step(one.step).type;
+      const StepType* found = context().execution().engine().registry().find_step(type);
+      if (found == nullptr)
+        fail(ErrorKind::Unsupported, "the step type {} in the template is not supported", quote(type));
+      options_.emplace_back(*found, one.key, one.step);
+    }
+    if (streams_rows()) {
+      const StepMeta& target = template_step(settings().stream_target);
+      if (target.type != "Injector" && target.type != "MappingInput") {
+        fail(ErrorKind::Unsupported, "rows can be streamed only to an Injector, but {} is a {}", quote(target.name),
+             target.type);
+      }
+    }
+  }
+
+  std::optional<RowMeta> bind(Binding& /*binding*/) override { return std::nullopt; }
+
+  void run(Streams& streams) override {
+    const XmlDocument changed = inject(streams);
+    if (const std::string file = context().expand(settings().target_file); !file.empty()) write(changed.clone(), file);
+    if (!settings().only_writes) execute(TransMeta(changed, template_.value().source()), streams);
+    const std::vector<DeclaredField> declared(settings().output_fields.begin(), settings().output_fields.end());
+    streams.announce(make_layout(declared_fields(declared)));
+  }
+
+ private:
+  bool streams_rows() const { return !settings().stream_source.empty() && !settings().stream_target.empty(); }
+
+  const StepMeta& template_step(const std::string& name) const {
+    const TransMeta& meta = template_.value();
+    const auto index = meta.find_step(name);
+    if (!index) fail(ErrorKind::Invalid, "the template {} has no step {}", meta.source().file, quote(name));
+    return meta.steps()[*index];
+  }
+
+  /// All the rows of each step that leads here, but for the one that is streamed.
+  std::map<const Input*, std::vector<Batch>> read_inputs(Streams& streams) const {
+    const TransMeta& meta = context().flow().meta();
+    std::map<const Input*, std::vector<Batch>> rows;
+    for (const Hop& hop : meta.hops()) {
+      if (hop.to != meta.find_step(context().name())) continue;
+      if (streams_rows() && hop.from == meta.find_step(settings().stream_source)) continue;
+      Input& input = streams.info({meta.steps()[hop.from].name});
+      while (const std::optional<Batch> batch = input.take()) rows[&input].push_back(compact(*batch));
+    }
+    return rows;
+  }
+
+  /// Constants come last, so that they fill the list items that rows have made.
+  XmlDocument inject(Streams& streams) const {
+    auto rows = read_inputs(streams);
+    const TransMeta copy(template_.value().document().clone());
+    for (const bool constants : {false, true}) {
+      for (std::size_t index = 0; index < options_.size(); ++index) {
+        const Injection& one = settings().injections[index];
+        if (one.source.empty() != constants) continue;
+        const XmlNode step = copy.steps()[copy.find_step(one.step).value()].xml;
+        if (constants) {
+          options_[index].set_constant(step, one.field);
+        } else {
+          options_[index].set_from(step, rows[&streams.info({one.source})], one.field, conventions());
+        }
+      }
+    }
+    return copy.document();
+  }
+
+  void write(const XmlDocument& document, const std::string& file) const {
+    const std::string path = context().files().resolve(file);
+    const std::string_view name = short_name(path);
+    document.root().set_text("info/name", name.substr(0, name.rfind(".ktr")));
+    const auto sink = context().files().write(path, {.create_folders = true});
+    sink->write("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" + document.root().to_string());
+    sink->finish();
+  }
+
+  void execute(const TransMeta& meta, Streams& streams) const {
+    Execution& own = context().execution();
+    Flow& flow = context().flow();
+    Trans child(own, meta);
+    child.variables() = context().variables();
+    for (const Parameter& one : own.flow().parameters)
+      child.set_parameter(one.name, context().variables().get(one.name));
+    flow.embed(child);
+    if (streams_rows()) {
+      input_link(child, template_step(settings().stream_target).name).inputs = {
+          &streams.info({settings().stream_source})};
+    }
+    const std::string& output_step = settings().output_step;
+    if (!output_step.empty()) {
+      child.on_rows(output_step, [&streams](std::size_t copy, const Batch& batch) {
+        if (copy > 0) fail(ErrorKind::Unsupported, "rows cannot be read back from a step that has several copies");
+        streams.put(batch);
+      });
+    }
+    child.prepare();
+    if (!output_step.empty()) flow.lend(streams, child, output_step);
+    child.start();
+    flow.wait_for(child);
+  }
+
+  std::optional<TransMeta> template_;
+  std::vector<InjectedOption> options_;  ///< One for each injection.
+};
+
+}
+
+SAMOVAR_STEP("MetaInject", MetaInject);
+
+}
