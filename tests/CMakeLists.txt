@@ -28,4 +28,4 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT SAMOVAR_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 600)
 endforeach()
 
-add_test(NAME docs/steps COMMAND step_reference --check ${PROJECT_SOURCE_DIR}/docs/steps)
+add_test(NAME docs/reference COMMAND step_reference --check ${PROJECT_SOURCE_DIR}/docs)

@@ -79,7 +79,10 @@ class Reader final : public ArchiveReader {
     archive_entry* entry = nullptr;
     while (handle_.checked(archive_read_next_header(handle_.get(), &entry), ARCHIVE_WARN) != ARCHIVE_EOF) {
       const auto type = archive_entry_filetype(entry);
-      if (type != AE_IFREG && type != AE_IFDIR) continue;
+      const char* link = archive_format(handle_.get()) == ARCHIVE_FORMAT_ZIP ? archive_entry_symlink(entry) : nullptr;
+      if (type != AE_IFREG && type != AE_IFDIR && link == nullptr) continue;
+      link_ = link != nullptr ? memory_source(link) : nullptr;
+      if (link != nullptr) archive_entry_set_size(entry, static_cast<std::int64_t>(std::string_view(link).size()));
       const char* stored_name = archive_entry_pathname(entry);
       if (stored_name == nullptr) fail(ErrorKind::Io, "the archive {} has an entry whose name is damaged", file_);
       std::string_view name = stored_name;
@@ -93,6 +96,7 @@ class Reader final : public ArchiveReader {
   }
 
   std::size_t read(std::span<char> into) override {
+    if (link_) return link_->read(into);
     return handle_.checked(archive_read_data(handle_.get(), into.data(), into.size()));
   }
   std::optional<double> progress() const override { return source_->progress(); }
@@ -118,6 +122,7 @@ class Reader final : public ArchiveReader {
   }
 
   std::unique_ptr<ByteSource> source_;
+  std::unique_ptr<ByteSource> link_;  ///< The content of an entry that is a link.
   std::string file_;
   std::vector<char> block_ = std::vector<char>(std::size_t{1} << 16);
   std::uint64_t position_ = 0;

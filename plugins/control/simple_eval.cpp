@@ -2,9 +2,9 @@
 
 #include "samovar/sdk/date_mask.h"
 #include "samovar/sdk/entry.h"
+#include "samovar/sdk/order_test.h"
 #include "samovar/sdk/regex.h"
 #include "samovar/sdk/result_texts.h"
-#include "samovar/sdk/strings.h"
 
 namespace samovar {
 namespace {
@@ -12,7 +12,6 @@ namespace {
 enum class Source { Field, Variable };
 enum class ReadAs { Text, Number, Date, Boolean };
 enum class TextTest { Equal, Different, Contains, Lacks, Starts, StartsNot, Ends, EndsNot, Matches, Listed, Unlisted };
-enum class OrderTest { Equal, Different, Less, AtMost, Greater, AtLeast, Between, Listed, Unlisted };
 
 struct SimpleEvalSettings {
   Source source = Source::Field;
@@ -21,11 +20,8 @@ struct SimpleEvalSettings {
   bool tests_presence = false;
   ReadAs read_as = ReadAs::Text;
   VarText mask;
-  VarText other;
-  VarText least;
-  VarText greatest;
   TextTest text_test = TextTest::Equal;
-  OrderTest order_test = OrderTest::Equal;
+  OrderTest order_test;
   bool wanted = true;
 
   void declare(Options& options) {
@@ -41,9 +37,6 @@ struct SimpleEvalSettings {
                     {"boolean", ReadAs::Boolean}},
                    "How both sides are read.");
     options.add("mask", mask, "The format of dates.");
-    options.add("comparevalue", other, "The value, pattern or comma-separated list to compare with.");
-    options.add("minvalue", least, "The least value for `between`.");
-    options.add("maxvalue", greatest, "The greatest value for `between`.");
     declare_tests(options);
   }
 
@@ -61,33 +54,10 @@ struct SimpleEvalSettings {
                     {"inlist", TextTest::Listed},
                     {"notinlist", TextTest::Unlisted}},
                    "The test for a string.");
-    options.choice("successnumbercondition", order_test,
-                   {{"equal", OrderTest::Equal},
-                    {"different", OrderTest::Different},
-                    {"smaller", OrderTest::Less},
-                    {"smallequal", OrderTest::AtMost},
-                    {"greater", OrderTest::Greater},
-                    {"greaterequal", OrderTest::AtLeast},
-                    {"between", OrderTest::Between},
-                    {"inlist", OrderTest::Listed},
-                    {"notinlist", OrderTest::Unlisted}},
-                   "The test for a number or a date.");
+    order_test.declare(options);
     options.add("successbooleancondition", wanted, "The value that a boolean must have.");
   }
 };
-
-/// As Java splits: empty items at the end do not count.
-std::vector<std::string_view> list_items(std::string_view list) {
-  std::vector<std::string_view> items = split(list, ',');
-  while (!list.empty() && !items.empty() && items.back().empty()) items.pop_back();
-  return items;
-}
-
-double read_number(std::string_view text) {
-  const auto number = parse_double(strip(text));
-  if (!number) fail(ErrorKind::Data, "{} is not a number", quote(text));
-  return *number;
-}
 
 /// The name within "${...}" or "%%...%%", or else the text itself.
 std::string_view bare_name(std::string_view text) {
@@ -133,8 +103,8 @@ class SimpleEval : public JobEntry<SimpleEvalSettings> {
 
   bool holds(const std::string& value) const {
     switch (settings().read_as) {
-      case ReadAs::Text: return text_holds(value, context().expand(settings().other));
-      case ReadAs::Number: return order_holds(value, read_number);
+      case ReadAs::Text: return text_holds(value, context().expand(settings().order_test.other));
+      case ReadAs::Number: return order_holds(value, OrderTest::read_number);
       case ReadAs::Date: return date_holds(value);
       case ReadAs::Boolean: break;
     }
@@ -157,7 +127,7 @@ class SimpleEval : public JobEntry<SimpleEvalSettings> {
       case TextTest::Listed:
       case TextTest::Unlisted: break;
     }
-    const std::vector<std::string_view> items = list_items(other);
+    const std::vector<std::string_view> items = OrderTest::list_items(other);
     const bool listed = std::any_of(items.begin(), items.end(), [&](auto item) { return strip(item) == value; });
     return listed == (settings().text_test == TextTest::Listed);
   }
@@ -174,27 +144,12 @@ class SimpleEval : public JobEntry<SimpleEvalSettings> {
 
   template <class Read>
   bool order_holds(std::string_view text, const Read& read) const {
-    const auto value = read(text);
-    const std::string other = context().expand(settings().other);
-    switch (settings().order_test) {
-      case OrderTest::Equal: return value == read(other);
-      case OrderTest::Different: return value != read(other);
-      case OrderTest::Less: return value < read(other);
-      case OrderTest::AtMost: return value <= read(other);
-      case OrderTest::Greater: return value > read(other);
-      case OrderTest::AtLeast: return value >= read(other);
-      case OrderTest::Between: {
-        const auto least = read(context().expand(settings().least));
-        const auto greatest = read(context().expand(settings().greatest));
-        if (least >= greatest) fail(ErrorKind::Invalid, "<maxvalue> must be above <minvalue>");
-        return value >= least && value <= greatest;
-      }
-      case OrderTest::Listed:
-      case OrderTest::Unlisted: break;
+    const OrderTest& test = settings().order_test;
+    if (test.kind == OrderTest::Kind::Between &&
+        read(context().expand(test.least)) >= read(context().expand(test.greatest))) {
+      fail(ErrorKind::Invalid, "<maxvalue> must be above <minvalue>");
     }
-    const std::vector<std::string_view> items = list_items(other);
-    const bool listed = std::any_of(items.begin(), items.end(), [&](auto item) { return read(item) == value; });
-    return listed == (settings().order_test == OrderTest::Listed);
+    return test.holds(read(text), read, context());
   }
 };
 

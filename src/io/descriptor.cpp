@@ -119,4 +119,9 @@ void lock_file(const Descriptor& file, FileWaiter& waiter) {
   while (flock(file.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) waiter.pause();
 }
 
+void sync_to_disk(const std::string& path) {
+  const Descriptor file = Descriptor::open(path, O_RDONLY | O_NONBLOCK);
+  if (fsync(file.number()) != 0 && errno != EINVAL) fail_with_errno("cannot write " + path);
+}
+
 }

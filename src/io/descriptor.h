@@ -68,4 +68,7 @@ void copy_content(const Descriptor& from, std::int64_t offset, const Descriptor&
 /// Takes the advisory lock, which closing the descriptor gives up.
 void lock_file(const Descriptor& file, FileWaiter& waiter);
 
+/// Waits until a file or a folder is on disk.
+void sync_to_disk(const std::string& path);
+
 }

@@ -38,11 +38,6 @@ void list_folder(const Files& files, const std::string& folder, bool deep, std::
   ancestors.pop_back();
 }
 
-void sync_to_disk(const std::string& path) {
-  const Descriptor file = Descriptor::open(path, O_RDONLY | O_NONBLOCK);
-  if (fsync(file.number()) != 0 && errno != EINVAL) fail_with_errno("cannot write " + path);
-}
-
 /// The first half of a move to another file system.
 void copy_tree(const Files& files, const fs::path& from, const fs::path& to) {
   const fs::file_status status = symlink_status(from);

@@ -1,4 +1,5 @@
-// step_reference [--check] FOLDER writes the reference pages, or with --check fails if those in FOLDER are stale.
+// step_reference [--check] DOCS writes the pages in DOCS/steps and DOCS/entries, or with --check fails if they are
+// stale.
 
 #include <cstdio>
 #include <cstdlib>
@@ -35,10 +36,8 @@ void write_page(const fs::path& file, const std::string& text) {
   if (!(std::ofstream(file) << text << std::flush)) fail_with_errno("cannot write " + file.string());
 }
 
-int run(const fs::path& folder, bool check) {
-  unsetenv("SAMOVAR_PLUGIN_PATH");  // the pages are of the built-in types
-  Engine engine;
-  const Pages pages = make_pages(engine.registry());
+/// Returns whether the folder is up to date afterwards.
+bool update(const fs::path& folder, const Pages& pages, bool check) {
   const std::vector<std::string> stale = stale_files(folder, pages);
   for (const std::string& name : stale) {
     if (check) {
@@ -49,7 +48,15 @@ int run(const fs::path& folder, bool check) {
       fs::remove(folder / name);
     }
   }
-  return check && !stale.empty() ? EXIT_FAILURE : EXIT_SUCCESS;
+  return !check || stale.empty();
+}
+
+int run(const fs::path& docs, bool check) {
+  unsetenv("SAMOVAR_PLUGIN_PATH");  // the pages are of the built-in types
+  Engine engine;
+  const bool has_steps = update(docs / "steps", step_pages(engine.registry()), check);
+  const bool has_entries = update(docs / "entries", entry_pages(engine.registry()), check);
+  return has_steps && has_entries ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 }
@@ -57,7 +64,7 @@ int run(const fs::path& folder, bool check) {
 
 int main(int argc, char** argv) try {
   const bool check = argc > 1 && std::string_view(argv[1]) == "--check";
-  if (argc != (check ? 3 : 2)) throw std::invalid_argument("usage: step_reference [--check] FOLDER");
+  if (argc != (check ? 3 : 2)) throw std::invalid_argument("usage: step_reference [--check] DOCS");
   return samovar::reference::run(argv[argc - 1], check);
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());

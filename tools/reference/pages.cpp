@@ -1,5 +1,6 @@
 #include "pages.h"
 
+#include "samovar/sdk/entry.h"
 #include "samovar/sdk/step.h"
 #include "samovar/sdk/strings.h"
 
@@ -31,6 +32,16 @@ Entry describe_step(Registry& registry, const Registry::Listing& listing) {
   return entry;
 }
 
+Entry describe_job_entry(Registry& registry, const Registry::Listing& listing) {
+  const EntryType& type = *registry.find_entry(listing.ids.front());
+  Entry entry{listing.ids, listing.family, std::string(type.traits.title), std::string(type.traits.summary)};
+  if (!type.traits.evaluates) entry.notes.emplace_back("Only unconditional hops leave it.");
+  if (type.traits.keeps_errors) entry.notes.emplace_back("A hop into it does not clear earlier errors.");
+  Options options(entry.options);
+  type.declare(options);
+  return entry;
+}
+
 /// Plain text, fit for a table's cell.
 std::string escaped(std::string_view text) {
   std::string markdown;
@@ -57,55 +68,70 @@ std::string codes(std::vector<std::string> texts) {
 
 std::string anchor(const Entry& entry) { return lower_ascii(entry.ids.front()); }
 
-std::string option_rows(const std::vector<OptionInfo>& options, const std::string& parent = {}) {
+std::string option_rows(const std::vector<OptionInfo>& options, bool has_keys, const std::string& parent = {}) {
   std::string rows;
   for (const OptionInfo& option : options) {
     std::vector<std::string> paths;
     for (const std::string_view path : split(option.path, '|')) {
       paths.push_back(fmt::format("{}{}{}", parent, parent.empty() || path.empty() ? "" : "/", path));
     }
-    rows += fmt::format("| {} | {} | {} | {} | {} |\n", codes(paths),
+    rows += fmt::format("| {} | {} | {} | {} |{}\n", codes(paths),
                         option.choices.empty() ? option.kind : codes(option.choices), code(option.default_value),
-                        escaped(option.doc), code(option.injection_key));
-    rows += option_rows(option.items, paths.front());
+                        escaped(option.doc), has_keys ? fmt::format(" {} |", code(option.injection_key)) : "");
+    rows += option_rows(option.items, has_keys, paths.front());
   }
   return rows;
 }
 
-std::string section(const Entry& entry) {
+std::string section(const Entry& entry, bool has_keys) {
   std::string text = fmt::format("\n## {}\n\n**{}.** {}", entry.ids.front(), entry.title, escaped(entry.summary));
   for (const std::string& note : entry.notes) text += " " + note;
   if (entry.ids.size() > 1) text += fmt::format(" Also saved as {}.", codes({entry.ids.begin() + 1, entry.ids.end()}));
   if (entry.options.empty()) return text + "\n";
-  return text + "\n\n| Option | Values | Default | Meaning | Injection key |\n|---|---|---|---|---|\n" +
-         option_rows(entry.options);
+  return fmt::format("{}\n\n| Option | Values | Default | Meaning |{}\n|---|---|---|---|{}\n{}", text,
+                     has_keys ? " Injection key |" : "", has_keys ? "---|" : "", option_rows(entry.options, has_keys));
 }
 
-/// Adds the entries to their families' pages, and a table of them to the index.
-void add_entries(Pages& pages, std::string_view heading, const std::vector<Entry>& entries) {
+/// The reference of one kind of type.
+struct Volume {
+  std::string_view kind;
+  std::string_view title;
+  std::string_view introduction;
+  bool has_injection_keys;
+  Entry (*describe)(Registry&, const Registry::Listing&);
+};
+
+Pages make_pages(Registry& registry, const Volume& volume) {
+  Pages pages;
   std::string& index = pages["README.md"];
-  index += fmt::format("\n## {}\n\n| Type | Name in Spoon | What it does |\n|---|---|---|\n", heading);
-  for (const Entry& entry : entries) {
+  index = fmt::format(
+      "{}# {}\n\n"
+      "An option is named by its path in the {}'s XML element. It has its default when the tag is absent or empty.\n"
+      "{}\n\n| Type | Name in Spoon | What it does |\n|---|---|---|\n",
+      notice, volume.title, volume.kind, volume.introduction);
+  for (const Registry::Listing& listing : registry.list(volume.kind)) {
+    const Entry entry = volume.describe(registry, listing);
     const std::string file = entry.family + ".md";
     index += fmt::format("| [{}]({}#{}) | {} | {} |\n", entry.ids.front(), file, anchor(entry), escaped(entry.title),
                          escaped(entry.summary));
-    pages.try_emplace(file, fmt::format("{}# The {} family\n", notice, entry.family)).first->second += section(entry);
+    pages.try_emplace(file, fmt::format("{}# The {} family\n", notice, entry.family)).first->second +=
+        section(entry, volume.has_injection_keys);
   }
-}
-
-}
-
-Pages make_pages(Registry& registry) {
-  Pages pages;
-  pages["README.md"] = fmt::format(
-      "{}# Step reference\n\n"
-      "An option is named by its path in the step's XML element. It has its default when the tag is absent or empty.\n"
-      "A file that turns on an option marked *unsupported* is refused before any row moves.\n",
-      notice);
-  std::vector<Entry> steps;
-  for (const Registry::Listing& listing : registry.list("step")) steps.push_back(describe_step(registry, listing));
-  add_entries(pages, "Steps", steps);
   return pages;
+}
+
+}
+
+Pages step_pages(Registry& registry) {
+  return make_pages(registry, {"step", "Step reference",
+                               "A file that turns on an option marked *unsupported* is refused before any row moves.",
+                               true, describe_step});
+}
+
+Pages entry_pages(Registry& registry) {
+  return make_pages(registry, {"entry", "Job entry reference",
+                               "A job that turns on an option marked *unsupported* is refused before any entry runs.",
+                               false, describe_job_entry});
 }
 
 }

@@ -11,6 +11,7 @@ namespace samovar::reference {
 using Pages = std::map<std::string, std::string>;
 
 /// A page for each plugin family, made from the options that its types declare, and the index README.md.
-Pages make_pages(Registry& registry);
+Pages step_pages(Registry& registry);
+Pages entry_pages(Registry& registry);
 
 }

@@ -20,7 +20,8 @@ struct ArchiveEntry {
 /// Goes through an archive's files and folders in their stored order. As a source it gives the current entry's content.
 class ArchiveReader : public ByteSource {
  public:
-  /// Empty after the last entry. Links and devices are passed over.
+  /// Empty after the last entry. As in Java, a zip's link is a file that holds the path it points to. Devices, and a
+  /// tar's links, are passed over.
   virtual std::optional<ArchiveEntry> next() = 0;
 };
 
