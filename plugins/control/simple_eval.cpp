@@ -96,9 +96,12 @@ class SimpleEval : public JobEntry<SimpleEvalSettings> {
   }
 
   std::string field_value(const Result& result) const {
-    if (!result.rows || result.rows->empty()) fail(ErrorKind::Data, "there is no result row to test");
-    const Result first{.rows = {{result.rows->front().slice(0, 1)}}};
-    return result_field(first, context().conventions(), context().expand(settings().field)).front();
+    for (const Batch& batch : result.rows.value_or(std::vector<Batch>())) {
+      if (batch.empty()) continue;
+      const Result first{.rows = {{batch.slice(0, 1)}}};
+      return result_field(first, context().conventions(), context().expand(settings().field)).front();
+    }
+    fail(ErrorKind::Data, "there is no result row to test");
   }
 
   bool holds(const std::string& value) const {

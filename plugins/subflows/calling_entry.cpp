@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "samovar/sdk/numbered_arguments.h"
 #include "samovar/sdk/strings.h"
 
 namespace samovar::subflows {
@@ -35,18 +36,16 @@ void refuse_remote(Options& options) {
 void CallSettings::declare(Options& options) {
   flow.declare(options);
   options.add("exec_per_row", per_row, "Run once for each result row, until a run fails.");
-  options.add("arg_from_previous", arguments_from_row, "Pass the values of the result row as the arguments.");
+  options.add(
+      "arg_from_previous", arguments_from_row,
+      "Pass the values of the result row as the arguments. With neither these nor listed ones, the job's are passed.");
   options.add("parameters/pass_all_parameters", passes_all, "Fill the sub-flow's parameters from this job's.");
   std::vector<EntryParameter> listed;
   options.list("parameters/parameter", listed, "The parameters to pass.");
   for (const Passed& one : listed) {
     if (!one.name.empty()) parameters.push_back({one.name, std::string(strip(one.field)), one.value});
   }
-  for (VarText argument;; arguments.push_back(std::exchange(argument, {}))) {
-    options.add(fmt::format("argument{}", arguments.size()), argument,
-                "The first argument, followed by argument1 and so on; without any, the job's are passed.");
-    if (argument.empty()) break;
-  }
+  declare_numbered_arguments(options, arguments);
   log_file.declare(options);
   refuse_remote(options);
 }

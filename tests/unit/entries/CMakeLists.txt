@@ -1,0 +1,2 @@
+samovar_add_unit_tests()
+add_dependencies(entries_tests plugin_archive plugin_control plugin_housekeeping plugin_subflows)
