@@ -1,6 +1,7 @@
 #include <atomic>
 
 #include "samovar/execution.h"
+#include "samovar/sdk/database_sequences.h"
 #include "samovar/sdk/step.h"
 #include "samovar/sdk/strings.h"
 
@@ -9,6 +10,10 @@ namespace {
 
 struct SequenceSettings {
   std::string field = "valuename";
+  bool use_database = false;
+  std::string connection;
+  VarText schema;
+  VarText sequence;
   bool use_counter = true;
   VarText counter_name;
   VarText start{"1"};
@@ -17,7 +22,10 @@ struct SequenceSettings {
 
   void declare(Options& options) {
     options.add("valuename", field, "The name of the new Integer field.");
-    options.unsupported("use_database", "a database sequence");
+    options.add("use_database", use_database, "Whether the numbers come from a database sequence.");
+    options.add("connection", connection, "The database connection of the sequence.");
+    options.add("schema", schema, "The schema of the sequence.");
+    options.add("seqname", sequence, "The name of the sequence.");
     options.add("use_counter", use_counter, "Whether the numbers come from a counter of the run.");
     options.add("counter_name", counter_name, "Steps with the same name here, or else for the field, share a counter.");
     options.add("start_at", start, "The first number.");
@@ -52,6 +60,11 @@ class Sequence : public WithSettings<SequenceSettings, BatchStep> {
   using WithSettings::WithSettings;
 
   void open() override {
+    if (settings().use_database) {
+      database_ = conventions().services->get<DatabaseSequences>().open(
+          context(), settings().connection, context().expand(settings().schema), context().expand(settings().sequence));
+      return;
+    }
     if (!settings().use_counter) fail(ErrorKind::Invalid, "neither a counter nor a database sequence is chosen");
     const Progression progression{number(settings().start, "start"), number(settings().increment, "increment"),
                                   number(settings().maximum, "maximum")};
@@ -71,6 +84,7 @@ class Sequence : public WithSettings<SequenceSettings, BatchStep> {
   }
 
   Batch transform(const Batch& input, RowErrors& errors) override {
+    if (database_) return input.extended(output_layout(), {database_(input.rows())});
     const Progression progression = counter_->progression;
     const Int128 period = progression.period();
     const Int128 given = counter_->given.fetch_add(input.rows());
@@ -100,6 +114,7 @@ class Sequence : public WithSettings<SequenceSettings, BatchStep> {
   }
 
   std::shared_ptr<SharedCounter> counter_;
+  DatabaseSequences::Source database_;
 };
 
 }

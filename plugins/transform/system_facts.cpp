@@ -16,6 +16,7 @@
 #include "samovar/sdk/date_mask.h"
 #include "samovar/sdk/flow.h"
 #include "samovar/sdk/locale.h"
+#include "samovar/sdk/log_tables.h"
 #include "samovar/sdk/spill.h"
 
 namespace samovar {
@@ -25,8 +26,6 @@ using Facts = std::vector<SystemFact>;
 
 /// The release whose behaviour Samovar follows.
 constexpr const char* kettle_version = "9.5.0.0";
-/// Where a date range starts if no earlier run is on record (system-info-types).
-constexpr std::int64_t earliest_date = -2'208'992'400'000;
 
 Value or_null(std::string_view text) { return text.empty() ? Value() : Value(text); }
 
@@ -88,18 +87,31 @@ Value modified_date(StepContext& context) {
   return date ? Value::of_date(*date) : Value();
 }
 
+/// From the record of the transformation, or of the job that runs it.
+std::function<Value(StepContext&)> recorded(bool of_job, std::int64_t RunRecord::*member) {
+  return [=](StepContext& context) {
+    const bool is_id = member == &RunRecord::batch_id;
+    Execution* run = &context.execution();
+    while (of_job && run != nullptr && !run->flow().is_job) run = run->parent();
+    if (run == nullptr) return is_id ? Value(0) : Value();
+    // A sub-job without a batch of its own belongs to its parent's.
+    while (of_job && is_id && run_record(*run).batch_id == 0 && run->parent() != nullptr) run = run->parent();
+    return is_id ? Value(run_record(*run).batch_id) : Value::of_date(run_record(*run).*member);
+  };
+}
+
 void add_run(Facts& facts) {
   const auto fixed = [](const Value& value) { return [value](StepContext&) { return value; }; };
   const auto started = [](StepContext& context) { return Value::of_date(context.execution().start_time()); };
   const Facts run = {
       {"system date (variable)", Type::Date, [](StepContext&) { return Value::of_date(current_millis()); }, true},
       {"system date (fixed)", Type::Date, started},
-      {"start date range", Type::Date, fixed(Value::of_date(earliest_date))},
-      {"end date range", Type::Date, started},
-      {"job start date range", Type::Date, fixed({})},
-      {"job end date range", Type::Date, fixed({})},
-      {"batch ID", Type::Integer, fixed(0)},
-      {"job batch ID", Type::Integer, fixed(0)},
+      {"start date range", Type::Date, recorded(false, &RunRecord::start_date)},
+      {"end date range", Type::Date, recorded(false, &RunRecord::end_date)},
+      {"job start date range", Type::Date, recorded(true, &RunRecord::start_date)},
+      {"job end date range", Type::Date, recorded(true, &RunRecord::end_date)},
+      {"batch ID", Type::Integer, recorded(false, &RunRecord::batch_id)},
+      {"job batch ID", Type::Integer, recorded(true, &RunRecord::batch_id)},
       {"copy of step", Type::Integer, [](StepContext& context) { return integer(context.copy()); }},
       {"transformation name", Type::String, [](StepContext& context) { return or_null(context.flow().meta().name()); }},
       {"transformation file name", Type::String,

@@ -86,6 +86,7 @@ EntryRunner::Outcome EntryRunner::run(std::size_t entry, Result& result) const {
     ++result.counters.errors;
   }
   result.log_text = recorder->text();
+  if (run_log_) run_log_->entry_finished(entry, result);
   if (!context.stops_job()) return result.success || !is_stopped() ? Outcome::Done : Outcome::CutShort;
   stop_.raise();
   stop_.notify();

@@ -5,6 +5,7 @@
 #include "base/stop_signal.h"
 #include "samovar/job.h"
 #include "samovar/sdk/entry.h"
+#include "samovar/sdk/log_tables.h"
 
 namespace samovar {
 
@@ -13,6 +14,12 @@ class EntryRunner {
  public:
   /// Loads the options of every entry that can be reached. Throws the first failure, and logs the others.
   EntryRunner(Job& job, StopSignal& stop);
+
+  /// Writes the first row of the job's log table, if it has one.
+  void begin_log() { run_log_ = begin_run_log(job_); }
+  void finish_log(const Result& result) const {
+    if (run_log_) run_log_->finish(result, {});
+  }
 
   Job& job() const { return job_; }
   const EntryMeta& meta(std::size_t entry) const { return job_.meta().entries()[entry]; }
@@ -32,6 +39,7 @@ class EntryRunner {
   Job& job_;
   StopSignal& stop_;
   std::vector<Loaded> loaded_;
+  std::unique_ptr<RunLog> run_log_;
 };
 
 }

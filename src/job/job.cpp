@@ -53,6 +53,7 @@ void Job::prepare() {
     const EntryRunner& runner = state_->runner.emplace(*this, state_->stop);
     if (!state_->checkpoint_path.empty())
       state_->resumed = state_->progress.emplace(runner, state_->checkpoint_path).resume();
+    state_->runner->begin_log();
   } catch (const Error& error) {
     log().write(LogLevel::Error, error.what());
     state_->record(error);
@@ -79,6 +80,7 @@ void Job::walk() {
     state.record(current_error(""));
     log().write(LogLevel::Error, state.result.error->what());
   }
+  state.runner->finish_log(state.result);
   end();
   log().write(level, "Job execution finished");
 }

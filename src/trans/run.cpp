@@ -106,6 +106,7 @@ void Run::prepare() {
 
 void Run::plan() {
   trans.begin();
+  run_log_ = begin_run_log(trans);
   // Every step is tried, so that one run names all that stands in the way.
   for (std::size_t index = 0; index < meta.steps().size(); ++index) {
     try {
@@ -226,9 +227,10 @@ void Run::settle() {
   }
   if (embedder_ == nullptr)
     attempt([this](bool success) { success ? resources_->journal.commit() : resources_->journal.roll_back(); });
-  trans.end();
   result_.counters = result_counters(meta, status());
   if (!result_.success) result_.counters.errors = std::max<std::int64_t>(result_.counters.errors, 1);
+  if (run_log_) attempt([this](bool /*success*/) { std::exchange(run_log_, nullptr)->finish(result_, status()); });
+  trans.end();
 }
 
 bool Run::fail(const Error& error, StepCopy* copy) {

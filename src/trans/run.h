@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "samovar/sdk/log_tables.h"
 #include "trans/step_copy.h"
 
 namespace samovar {
@@ -80,6 +81,7 @@ class Run {
   std::optional<std::chrono::steady_clock::time_point> drain_deadline_;
   std::vector<std::function<void(bool)>> end_actions_;
   std::set<std::string> result_paths_;
+  std::unique_ptr<RunLog> run_log_;
   Result result_;
   bool is_settled_ = false;
   std::shared_ptr<void> stop_link_;  ///< Last, so that it is cut first.

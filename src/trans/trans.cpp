@@ -1,5 +1,6 @@
 #include "samovar/trans.h"
 
+#include "samovar/sdk/run_hooks.h"
 #include "trans/run.h"
 
 namespace samovar {
@@ -43,5 +44,9 @@ bool Trans::wait_for(std::chrono::milliseconds time) {
 
 void Trans::stop() { run_->stop(); }
 std::vector<StepStatus> Trans::status() const { return run_->status(); }
+
+void at_end(Execution& transformation, std::function<void(bool success)> action) {
+  Run::of(dynamic_cast<Trans&>(transformation)).at_end(std::move(action));
+}
 
 }

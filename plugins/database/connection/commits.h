@@ -23,6 +23,7 @@ class Commits {
   /// Commits the rest. For Step::close.
   void finish();
   std::int64_t committed() const { return committed_; }
+  std::int64_t pending() const { return pending_; }
 
   /// Runs the step's work. If that fails, it rolls back, and an Error goes on with how many rows were committed.
   void guard(const std::function<void()>& work);
@@ -34,6 +35,8 @@ class Commits {
   std::int64_t size_;
   std::int64_t pending_ = 0;
   std::int64_t committed_ = 0;
+  bool committing_ = false;
+  bool reported_ = false;
 };
 
 }

@@ -10,6 +10,7 @@
 
 namespace samovar::database {
 
+class Canceller;
 class Session;
 struct Definition;
 
@@ -33,8 +34,13 @@ class Connection {
   ~Connection();
 
   const Dialect& dialect() const;
+  const Definition& definition() const { return *definition_; }
+  /// Chooses another database of the same server, before `open`.
+  void use_database(const std::string& database);
   /// Connects, unless it has.
   void open();
+  /// Connects with a session of its own, even under `unique_connections`.
+  void open_apart();
   bool is_open() const { return session_ != nullptr; }
   bool is_shared() const { return shared_; }
 
@@ -43,6 +49,8 @@ class Connection {
   bool in_transaction() const;
   void commit();
   void rollback();
+  /// False, not an error, if the session is gone.
+  bool try_rollback();
 
   /// Runs one statement without parameters, as it is. Returns the rows that it changed or returned.
   std::int64_t execute(const std::string& sql);
@@ -62,11 +70,16 @@ class Connection {
   /// `columns` are not yet quoted. There is one for each of the fields, which are those of the batches to come.
   std::unique_ptr<Inserter> inserter(const std::string& table, const std::vector<std::string>& columns,
                                      const RowMeta& fields);
+  /// Native PostgreSQL only: runs a COPY FROM STDIN with those bytes.
+  void copy_in(const std::string& sql, std::string_view bytes);
   /// The INSERT statement with a mark for each column.
   std::string insert_sql(const std::string& table, const std::vector<std::string>& columns) const;
   /// `count` new values of a quoted sequence, in order, as an Integer column.
   Column next_values(const std::string& sequence, std::size_t count);
 
+  /// Runs `work` and returns the message of a Data error, after which the transaction is still usable. What it did before
+  /// may stay. It must not put or take rows.
+  std::optional<std::string> probe(const std::function<void()>& work);
   /// Runs `work` under a savepoint, or in autocommit mode as one transaction. If it throws a Data error, all that it
   /// did is undone and the message is returned. It has a shared session to itself, so it must not put or take rows.
   std::optional<std::string> attempt(const std::function<void()>& work);
@@ -77,13 +90,18 @@ class Connection {
                    const std::function<void(std::size_t first, std::size_t count)>& work);
 
  private:
-  class Call;
   class GuardedStatement;
+  class GuardedCursor;
+  class TableInserter;
+
+  /// Every use of the session goes through here. A stop before or during `work` throws Interrupted.
+  void call(const std::function<void()>& work);
 
   Context& context_;
   std::shared_ptr<const Definition> definition_;
   std::shared_ptr<Session> session_;
   bool shared_ = false;
+  std::unique_ptr<Canceller> canceller_;
 };
 
 }

@@ -24,12 +24,14 @@ struct Dialect {
   bool force_lower = false;
   bool force_upper = false;
   bool preserve_reserved_case = true;
-  bool dotted_names = false;        ///< SQL Server: a name with a dot is already qualified.
+  bool double_dot = false;  ///< SQL Server: two dots stand between schema and table.
   bool strict_big_numbers = false;  ///< Oracle: NUMBER(38) is a BigNumber.
   std::string preferred_schema{};
 
-  /// A column's or table's name as SQL, by Kettle's rules. A name that would break out of them is refused.
+  /// A column's or table's name as SQL, by Kettle's rules. One that holds a quote is left as it is.
   std::string quote(std::string_view name) const;
+  /// Returns a name that came with a row. Throws a Data error if `quote` would let it pass as more than a name.
+  std::string_view checked_name(std::string_view name) const;
   /// The quoted name, after the quoted schema or else the preferred one.
   std::string table(std::string_view schema, std::string_view name) const;
   /// A text as an SQL literal, for the steps whose job is to make SQL text.
@@ -38,7 +40,9 @@ struct Dialect {
   /// `table` is quoted, here and below.
   std::string truncate_sql(const std::string& table) const;
   /// A query that returns the columns and no row.
-  std::string probe_sql(const std::string& table, const std::string& columns = "*") const;
+  static std::string probe_sql(const std::string& table, const std::string& columns = "*");
+  /// One that the server takes only if the column, which is not yet quoted, exists.
+  std::string column_probe_sql(const std::string& table, std::string_view column) const;
   /// A query for one new value. Throws an Unsupported error unless `has_sequences()`.
   std::string next_value_sql(const std::string& sequence) const;
   /// The type that CREATE TABLE gives the field.
