@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "samovar/sdk/file_target.h"
 #include "samovar/sdk/result_files.h"
 #include "samovar/sdk/success_condition.h"
@@ -90,11 +92,12 @@ class LineMove {
     for (const FileInfo& item : items) {
       if (!item.is_folder() && wildcard.admits(short_name(item.path))) tally_.attempt([&] { move_file(item.path); });
     }
-    for (auto folder = folders.rbegin(); folder != folders.rend(); ++folder) {
-      if (tally_.attempt([&] { move_emptied_folder(*folder); })) tally_.count_done();
+    for (const std::string& folder : folders) {
+      if (tally_.attempt([&] { move_emptied_folder(folder); })) tally_.count_done();
     }
   }
 
+  /// Each comes before the folder that holds it.
   std::vector<std::string> folders_to_move(const std::vector<FileInfo>& items) const {
     std::vector<std::string> folders;
     if (!settings_.transfer.subfolders.included || !settings_.moves_empty_folders || !transfer_.wildcard.empty())
@@ -103,6 +106,7 @@ class LineMove {
       if (!item.is_folder() || target_of(item.path) == item.path) continue;
       if (!spares_clashes() || !context_.files().info(target_of(item.path)).exists()) folders.push_back(item.path);
     }
+    std::reverse(folders.begin(), folders.end());
     return folders;
   }
 
