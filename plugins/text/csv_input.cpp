@@ -48,10 +48,12 @@ struct CsvSettings {
     options.add("enclosure", enclosure, "The text around a field that holds separators or line breaks.", "ENCLOSURE");
     options.add("header", has_header, "The first line names the columns.", "HEADER_PRESENT");
     options.add("lazy_conversion", is_lazy, "Converts a value only when a step needs it.", "LAZY_CONVERSION");
-    options.add("parallel", is_parallel, "The step's copies share the rows; else each reads them all.", "PARALLEL");
-    options.add("add_filename_result", adds_result_file, "Adds the files to the result.", "ADD_FILENAME_RESULT");
+    options.add("parallel", is_parallel, "The step's copies share the rows; else each reads them all.",
+                matches_names ? "PARALLEL" : "RUN_IN_PARALLEL");
+    options.add("add_filename_result", adds_result_file, "Adds the files to the result.",
+                matches_names ? "ADD_FILENAME_RESULT" : "ADD_FILES_TO_RESULT");
     options.add("encoding", encoding, "The encoding of a file without a byte-order mark.", "ENCODING");
-    options.add("buffer_size", buffer_size, "Has no effect.", "BUFFERSIZE");
+    options.add("buffer_size", buffer_size, "Has no effect.", matches_names ? "BUFFERSIZE" : "BUFFER_SIZE");
     options.list("fields/field", fields, "The fields to read.");
   }
 };

@@ -2,6 +2,7 @@
 
 #include "reader/cut.h"
 #include "reader/reader_step.h"
+#include "samovar/sdk/field_options.h"
 #include "samovar/sdk/file_list.h"
 
 namespace samovar::text {
@@ -12,7 +13,8 @@ struct FixedField {
   int width = 0;
 
   void declare(Options& options) {
-    declare_text_field(options, meta);
+    declare_field(options, meta, {"NAME", "TYPE", "FORMAT", "LENGTH", "PRECISION", "DECIMAL", "GROUP", "CURRENCY"});
+    options.add("trim_type", meta.trim, "Which blanks are removed from the text.", "TRIM_TYPE");
     options.add("width", width, "How many bytes the field takes.", "WIDTH");
   }
 };
@@ -34,10 +36,14 @@ struct FixedSettings {
                 "LINE_WIDTH");
     options.add("line_feed", has_line_ends, "Each record ends with LF or CR LF.", "LINE_FEED_PRESENT");
     options.add("header", has_header, "The first record is not a row.", "HEADER_PRESENT");
-    options.add("lazy_conversion", is_lazy, "Converts a value only when a step needs it.", "LAZY_CONVERSION");
-    options.add("parallel", is_parallel, "The step's copies share the rows; else each reads them all.", "PARALLEL");
+    options.add("lazy_conversion", is_lazy, "Converts a value only when a step needs it.", "LAZY_CONVERSION_ACTIVE");
+    options.add("parallel", is_parallel, "The step's copies share the rows; else each reads them all.",
+                "RUNNING_IN_PARALLEL");
     options.add("add_to_result_filenames", adds_result_file, "Adds the file to the result.", "ADD_TO_RESULT");
     options.add("encoding", encoding, "The file's encoding.", "ENCODING");
+    std::string unused;
+    options.add("buffer_size", unused, "Has no effect.", "BUFFER_SIZE");
+    options.add("file_type", unused, "Has no effect: each line's own end counts.", "FILE_TYPE_CODE");
     options.list("fields/field", fields, "The fields, which follow each other directly.");
   }
 };

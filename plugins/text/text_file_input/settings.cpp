@@ -10,6 +10,8 @@ void InputField::declare(Options& options) {
   options.add("nullif", empties.null_if, "A text that means null, in any case.", "FIELD_NULL_STRING");
   options.add("ifnull", empties.if_null, "The text that replaces an empty or null one.", "FIELD_IF_NULL");
   options.add("repeat", repeats, "Replaces null by the last value that was not.", "FIELD_REPEAT");
+  bool unused = false;
+  options.add("ignore", unused, "Has no effect.", "FIELD_IGNORE");
 }
 
 void LineFilter::declare(Options& options, bool is_injectable) {
