@@ -60,7 +60,7 @@ const Result& run_sub_flow(Execution& child, Context& caller) {
 void check_depth(Context& caller) {
   int depth = 0;
   for (const Execution* run = &caller.execution(); run != nullptr; run = run->parent()) ++depth;
-  if (depth <= Execution::max_depth) return;
+  if (depth <= Execution::max_depth && !*too_deep(caller)) return;
   *too_deep(caller) = true;
   refuse_depth();
 }

@@ -34,7 +34,7 @@ void pass_step_parameters(Execution& child, const Variables& scope, const std::v
 /// result. Throws after a stop, and if the limit of nesting was reached, which no caller may take for a mere failure.
 const Result& run_sub_flow(Execution& child, Context& caller);
 
-/// Throws if a sub-flow of the caller would nest too deep.
+/// Throws if a sub-flow of the caller would nest too deep, or one of the run has.
 void check_depth(Context& caller);
 
 /// A value by its field's mask; empty for null.

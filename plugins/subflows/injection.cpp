@@ -1,6 +1,7 @@
 #include "injection.h"
 
 #include <algorithm>
+#include <array>
 
 #include "samovar/sdk/convert.h"
 #include "samovar/sdk/strings.h"
@@ -27,6 +28,14 @@ std::string_view spelling_in_use(XmlNode step, std::string_view path) {
 
 }
 
+bool injection_replaces_lists(std::string_view type) {
+  constexpr std::array older{"AccessInput",  "ConcatFields",     "CsvInput",     "DataGrid",
+                             "Denormaliser", "FixedInput",       "GroupBy",      "Janino",
+                             "JsonOutput",   "OldTextFileInput", "PGBulkLoader", "ParallelGzipCsvInput",
+                             "getXMLData"};
+  return std::find(older.begin(), older.end(), type) != older.end();
+}
+
 InjectedOption::InjectedOption(const StepType& type, std::string_view key, const std::string& step) {
   std::vector<OptionInfo> described;
   Options options(described);
@@ -40,11 +49,19 @@ InjectedOption::InjectedOption(const StepType& type, std::string_view key, const
     option_ = option;
     return true;
   };
+  std::string first_list;
   for (const OptionInfo& option : described) {
     if (has_key(option)) return;
-    if (std::none_of(option.items.begin(), option.items.end(), has_key)) continue;
     list_ = option;
-    return;
+    if (std::any_of(option.items.begin(), option.items.end(), has_key)) return;
+    for (const OptionInfo& inner : option.items) {
+      if (std::none_of(inner.items.begin(), inner.items.end(), has_key)) continue;
+      option_.path = inner.path;
+      width_path_ = first_list;
+      return;
+    }
+    if (first_list.empty() && !option.items.empty()) first_list = option.path;
+    list_ = {};
   }
   fail(ErrorKind::Unsupported, "the template's step {} does not support the injection key {}; it has {}", quote(step),
        quote(key), keys.empty() ? "none" : join(keys, ", "));
@@ -85,11 +102,27 @@ std::vector<std::string> InjectedOption::texts_of(const std::vector<Batch>& rows
 void InjectedOption::set_from(XmlNode step, const std::vector<Batch>& rows, std::string_view field,
                               const Conventions& conventions) const {
   const std::vector<std::string> texts = texts_of(rows, field, conventions);
+  if (is_in_grid()) return fill_grid(step, texts);
   const auto [items, path] = holders(step, texts.size());
   for (std::size_t index = 0; index < texts.size(); ++index) set_option(items[index], path, texts[index]);
 }
 
+void InjectedOption::fill_grid(XmlNode step, const std::vector<std::string>& texts) const {
+  const std::size_t width = std::max<std::size_t>(step.children(width_path_).size(), 1);
+  if (texts.size() % width != 0) fail(ErrorKind::Data, "{} values do not fill lines of {} fields", texts.size(), width);
+  XmlNode line;
+  for (std::size_t index = 0; index < texts.size(); ++index) {
+    if (index % width == 0) line = step.append_child(list_.path);
+    line.append_child(option_.path).set_text("", texts[index]);
+  }
+}
+
+void InjectedOption::clear_list(XmlNode step) const {
+  if (list_.kind == "list") step.remove_children(spelling_in_use(step, list_.path));
+}
+
 void InjectedOption::set_constant(XmlNode step, std::string_view text) const {
+  if (is_in_grid()) return fill_grid(step, {std::string(text)});
   const auto [items, path] = holders(step, 1);
   for (const XmlNode& item : items) set_option(item, path, option_.kind == "flag" && text == "1" ? "Y" : text);
 }

@@ -9,6 +9,9 @@
 
 namespace samovar::subflows {
 
+/// Whether injected rows replace a list of that step type, as under Kettle's older interface. Else they overwrite it.
+bool injection_replaces_lists(std::string_view type);
+
 /// The option of a step type that an injection key names. It changes the XML of such a step.
 class InjectedOption {
  public:
@@ -21,7 +24,13 @@ class InjectedOption {
   /// In a list, it sets every item, and makes one if there is none.
   void set_constant(XmlNode step, std::string_view text) const;
 
+  /// Removes the items of the option's list, if it is in one.
+  void clear_list(XmlNode step) const;
+  /// Its rows are dealt out over lines as wide as the step's first list, so it must be set after that.
+  bool is_in_grid() const { return !width_path_.empty(); }
+
  private:
+  void fill_grid(XmlNode step, const std::vector<std::string>& texts) const;
   bool is_in_list() const { return !list_.path.empty(); }
   std::vector<std::string> texts_of(const std::vector<Batch>& rows, std::string_view field,
                                     const Conventions& conventions) const;
@@ -30,6 +39,7 @@ class InjectedOption {
 
   OptionInfo list_;
   OptionInfo option_;
+  std::string width_path_;
 };
 
 }

@@ -116,11 +116,10 @@ class Mapping : public Step {
 
   void open() override {
     check_depth(context());
-    child_ = std::make_unique<Trans>(context().execution(), load_sub_trans(flow_, context()));
+    child_ = &context().flow().embed(load_sub_trans(flow_, context()));
     for (InputPath& path : inputs_) path.inner_step = inner_step(child_->meta(), "MappingInput", path.inner_step);
     for (OutputPath& path : outputs_) path.inner_step = inner_step(child_->meta(), "MappingOutput", path.inner_step);
     pass_step_parameters(*child_, context().variables(), parameters_, inherits_);
-    context().flow().embed(*child_);
     child_->prepare();
   }
 
@@ -133,7 +132,7 @@ class Mapping : public Step {
     link_inputs(streams);
     link_outputs(streams);
     child_->start();
-    context().flow().wait_for(*child_);
+    context().flow().wait_for_child();
   }
 
  private:
@@ -195,7 +194,7 @@ class Mapping : public Step {
   std::vector<OutputPath> outputs_;
   std::vector<Passed> parameters_;
   bool inherits_;
-  std::unique_ptr<Trans> child_;
+  Trans* child_ = nullptr;
 };
 
 struct FullMapping final : Mapping {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 
 #include "call.h"
@@ -57,6 +58,13 @@ struct MetaInjectSettings {
     options.add("stream_target_step", stream_target, "The template's Injector step that gets them.",
                 "STREAMING_TARGET_STEP");
   }
+};
+
+struct Change {
+  const Injection* injection;
+  const InjectedOption* option;
+  const StepMeta* step;
+  std::vector<Batch> rows;  ///< None for a constant.
 };
 
 class MetaInject final : public WithSettings<MetaInjectSettings> {
@@ -119,21 +127,41 @@ class MetaInject final : public WithSettings<MetaInjectSettings> {
     return rows;
   }
 
-  /// Constants come last, so that they fill the list items that rows have made.
-  XmlDocument inject(Streams& streams) const {
+  /// The changes that have something to set, in the order in which they are made.
+  std::vector<Change> plan(const TransMeta& copy, Streams& streams) const {
     auto rows = read_inputs(streams);
-    const TransMeta copy(template_.value().document().clone());
-    for (const bool constants : {false, true}) {
-      for (std::size_t index = 0; index < options_.size(); ++index) {
-        const Injection& one = settings().injections[index];
-        if (one.source.empty() != constants) continue;
-        const XmlNode step = copy.steps()[copy.find_step(one.step).value()].xml;
-        if (constants) {
-          options_[index].set_constant(step, one.field);
-        } else {
-          options_[index].set_from(step, rows[&streams.info({one.source})], one.field, conventions());
+    std::vector<Change> changes;
+    for (std::size_t index = 0; index < options_.size(); ++index) {
+      const Injection& one = settings().injections[index];
+      Change change{&one, &options_[index], &copy.steps()[copy.find_step(one.step).value()], {}};
+      if (!one.source.empty()) {
+        change.rows = rows[&streams.info({one.source})];
+        if (change.rows.empty()) continue;
+        if (!change.rows.front().fields().find(one.field)) {
+          context().log().warning(
+              fmt::format("{} is not injected: {} sends no field {}", one.key, quote(one.source), quote(one.field)));
+          continue;
         }
       }
+      changes.push_back(std::move(change));
+    }
+    // Constants fill the list items that rows have made.
+    const auto rank = [](const Change& change) { return std::pair(change.option->is_in_grid(), change.rows.empty()); };
+    std::stable_sort(changes.begin(), changes.end(),
+                     [&](const Change& a, const Change& b) { return rank(a) < rank(b); });
+    return changes;
+  }
+
+  XmlDocument inject(Streams& streams) const {
+    const TransMeta copy(template_.value().document().clone());
+    const std::vector<Change> changes = plan(copy, streams);
+    for (const Change& change : changes) {
+      if (!change.rows.empty() && injection_replaces_lists(change.step->type))
+        change.option->clear_list(change.step->xml);
+    }
+    for (const auto& [injection, option, step, rows] : changes) {
+      rows.empty() ? option->set_constant(step->xml, injection->field)
+                   : option->set_from(step->xml, rows, injection->field, conventions());
     }
     return copy.document();
   }
@@ -150,11 +178,10 @@ class MetaInject final : public WithSettings<MetaInjectSettings> {
   void execute(const TransMeta& meta, Streams& streams) const {
     Execution& own = context().execution();
     Flow& flow = context().flow();
-    Trans child(own, meta);
+    Trans& child = flow.embed(meta);
     child.variables() = context().variables();
     for (const Parameter& one : own.flow().parameters)
       child.set_parameter(one.name, context().variables().get(one.name));
-    flow.embed(child);
     if (streams_rows()) {
       input_link(child, template_step(settings().stream_target).name).inputs = {
           &streams.info({settings().stream_source})};
@@ -167,9 +194,9 @@ class MetaInject final : public WithSettings<MetaInjectSettings> {
       });
     }
     child.prepare();
-    if (!output_step.empty()) flow.lend(streams, child, output_step);
+    if (!output_step.empty()) flow.lend(streams, output_step);
     child.start();
-    flow.wait_for(child);
+    flow.wait_for_child();
   }
 
   std::optional<TransMeta> template_;

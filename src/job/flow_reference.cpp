@@ -44,11 +44,14 @@ std::optional<Kind> declared_kind(const Type* type) {
 
 void FlowReference::declare(Options& options) {
   const Tags& tags = tags_of(kind);
-  options.add(method_tag, method, "How the flow is named: filename, rep_name or rep_ref.");
+  // The keys are MetaInject's, misspelling included.
+  options.add(method_tag, method, "How the flow is named: filename, rep_name or rep_ref.",
+              "TRANS_SEPECIFICATION_METHOD");
   options.add("filename", file, "The flow's file, or its path in the repository.", "FILE_NAME");
-  options.add(tags.name, name, "The flow's name in the repository.", is_job() ? "JOB_NAME" : "TRANS_NAME");
+  options.add(tags.name, name, "The flow's name in the repository.", "TRANS_NAME");
   options.add(tags.directory, directory, "The flow's folder in the repository.", "DIRECTORY_PATH");
-  options.add(tags.object_id, object_id, "The flow's id in a file repository, which is its path there.");
+  options.add(tags.object_id, object_id, "The flow's id in a file repository, which is its path there.",
+              "TRANS_OBJECT_ID");
 }
 
 void FlowLink::point_to(std::string_view file) const {

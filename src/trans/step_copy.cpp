@@ -101,6 +101,7 @@ void StepCopy::bind_and_run() {
 }
 
 void StepCopy::finish() {
+  if (child_) Run::of(*child_).abandon();  // so that it lets go of this step's hops
   streams_.finish();
   step_.reset();
   ended_ = std::chrono::steady_clock::now();
@@ -170,26 +171,24 @@ void StepCopy::at_end(std::function<void(bool success)> action) { run_.at_end(st
 void StepCopy::stop_sources() { run_.stop_sources(); }
 void StepCopy::stop_without_error() { run_.stop_without_error(*this); }
 
-void StepCopy::embed(Trans& child) {
-  Run::of(child).embed_in(*this);
+Trans& StepCopy::embed(const TransMeta& child) {
+  if (child_) fail(ErrorKind::Failure, "a step can embed only one transformation");
+  child_ = std::make_unique<Trans>(run_.trans, child);
+  Run::of(*child_).embed_in(*this);
   streams_.lend_outputs();
+  return *child_;
 }
 
-void StepCopy::wait_for(Trans& child) {
+void StepCopy::wait_for_child() {
   try {
-    for (const auto& copy : Run::of(child).copies()) wait_for_copy(*copy);
-  } catch (...) {
-    // The child must let go of this step's hops before they are closed.
-    if (!port_.stop.is_raised()) report(current_error(name()));
-    port_.stop.is_raised() ? Run::of(child).follow_embedder() : child.stop();
-    child.wait();
-    throw Interrupted{};
+    for (const auto& copy : Run::of(*child_).copies()) wait_for_copy(*copy);
+  } catch (const Interrupted&) {
+    Run::of(*child_).follow_embedder();
   }
-  child.wait();
+  child_->wait();
+  check_stop();
 }
 
-void StepCopy::lend(Output& output, Trans& child, const std::string& step) {
-  Run::of(child).find_copy(step, 0).adopt(output);
-}
+void StepCopy::lend(Output& output, const std::string& step) { Run::of(*child_).find_copy(step, 0).adopt(output); }
 
 }

@@ -63,9 +63,9 @@ class StepCopy final : public StepContext, public Flow {
   void wait_for_step(const std::string& step, std::size_t copy) override;
   void stop_sources() override;
   void stop_without_error() override;
-  void embed(Trans& child) override;
-  void wait_for(Trans& child) override;
-  void lend(Output& output, Trans& child, const std::string& step) override;
+  Trans& embed(const TransMeta& child) override;
+  void wait_for_child() override;
+  void lend(Output& output, const std::string& step) override;
   void adopt(Input& input) override { streams_.adopt(input); }
   void adopt(Output& output) override { streams_.adopt(output); }
 
@@ -86,6 +86,8 @@ class StepCopy final : public StepContext, public Flow {
   LiveCounters counters_;
   Files files_;
   StepStreams streams_;
+  /// Kept until the run is destroyed: the hops that it adopted point to its threads' waiters.
+  std::unique_ptr<Trans> child_;
   std::unique_ptr<Step> step_;
   std::thread thread_;
 

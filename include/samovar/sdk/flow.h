@@ -38,14 +38,14 @@ class Flow {
 
   // For a sub-transformation that runs alongside this one and exchanges rows with it, as a mapping does.
 
-  /// Before the child is prepared: its output files are kept or undone with this run's, a deadlock through both runs is
-  /// seen, its failure is this step's, and it stops with this step. It must not outlive the step.
-  virtual void embed(Trans& child) = 0;
-  /// Blocks until the embedded child has ended, also when it throws.
-  virtual void wait_for(Trans& child) = 0;
+  /// Makes the step's one child, for the step to set up and start. Its output files are kept or undone with this run's,
+  /// a deadlock through both runs is seen, its failure is this step's, and it stops with this step.
+  virtual Trans& embed(const TransMeta& child) = 0;
+  /// Blocks until the child has ended.
+  virtual void wait_for_child() = 0;
   /// Between the child's `prepare` and `start`: gives an output of this step to copy 0 of one of the child's, so that a
   /// row listener there may put rows on it.
-  virtual void lend(Output& output, Trans& child, const std::string& step) = 0;
+  virtual void lend(Output& output, const std::string& step) = 0;
   /// In a step of the embedded child, on its own thread: takes over an end of the embedding step's hops, which that
   /// step must not use again. It is closed when this step ends.
   virtual void adopt(Input& input) = 0;
