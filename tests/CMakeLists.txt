@@ -6,6 +6,7 @@ target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC Samovar::samovar GTest::gtest)
 
 samovar_add_each_subdirectory(unit)
+add_subdirectory(benchmarks)
 
 # Each family of cases runs three ways, since results depend neither on the batch size nor on spilling.
 find_package(Python3 REQUIRED)

@@ -79,7 +79,7 @@ class Search {
   }
 
   /// Looks for the root of the repository that the files were once in.
-  void near_caller(Parts parts) {
+  void near_caller(const Parts& parts) {
     if (caller_.source.file.empty()) return;
     const std::string folder = parent_folder(caller_.source.file);
     const auto below = [&](const std::string& top) { return at(child_path(top, join(parts, "/"))); };
@@ -93,10 +93,6 @@ class Search {
     for (std::size_t level = 0; level <= std::max(saved.size(), parts.size() - 1); ++level) {
       if (below(top)) return;
       top = parent_folder(top);
-    }
-    while (parts.size() > 1) {
-      parts.erase(parts.begin());
-      if (below(folder)) return;
     }
   }
 

@@ -11,6 +11,7 @@
 #include "samovar/sdk/conventions.h"
 #include "samovar/sdk/files.h"
 #include "samovar/sdk/spill.h"
+#include "samovar/sdk/sub_flow.h"
 #include "samovar/site.h"
 
 namespace samovar {
@@ -49,6 +50,14 @@ void set_internal_variables(Variables& variables, const FlowMeta& flow) {
   if (!directory.empty()) variables.set("Internal.Entry.Current.Directory", directory);
 }
 
+}
+
+Variables starting_variables(const FlowMeta& flow, Variables inherited) {
+  for (const Parameter& declared : flow.parameters) {
+    if (inherited.get(declared.name).empty()) inherited.set(declared.name, declared.default_value);
+  }
+  set_internal_variables(inherited, flow);
+  return inherited;
 }
 
 struct Execution::Common {

@@ -168,6 +168,8 @@ class CommandLineParser {
     flag(jobs ? "listjobs" : "listtrans", command_.list_flows,
          fmt::format("Print the {}s in the folder", program_.flow_kind));
     if (!jobs) text("exprep", "FILE", command_.export_file, "Write all flows below the folder to one XML file");
+    if (jobs)
+      text("export", "FILE", command_.export_zip, "Write the job and the flows that it links to into a zip file");
   }
 
   void declare_site_options() {
@@ -197,7 +199,7 @@ class CommandLineParser {
     for (const char* name : {"user", "pass", "trustuser", "uuid", "stepname", "copynum", "custom"}) {
       each(name, {}, {}, [](const std::string& /*value*/) {});
     }
-    for (const char* name : {"jarfile", "zip", "export"}) {
+    for (const char* name : {"jarfile", "zip"}) {
       each(name, {}, {}, [name](const std::string& value) {
         if (!value.empty())
           throw Exit(exit_code::bad_command_line, fmt::format("the option -{} is not supported", name));

@@ -12,7 +12,7 @@ namespace samovar::cli {
 /// The options of pan and kitchen. An option that was not given is empty, false or 0.
 struct CommandLine {
   std::string file, initial_directory;
-  std::string repository, directory, flow_name, export_file;
+  std::string repository, directory, flow_name, export_file, export_zip;
   bool no_repository = false, list_repositories = false, list_directories = false, list_flows = false;
   std::string level, log_file, old_log_file, max_log_lines, max_log_timeout;
   bool list_parameters = false, safe_mode = false, metrics = false, version = false;

@@ -1,2 +1,2 @@
-add_executable(kitchen main.cpp)
+add_executable(kitchen export.cpp main.cpp)
 target_link_libraries(kitchen PRIVATE samovar_cli)

@@ -5,6 +5,7 @@
 
 #include "cli/locate.h"
 #include "cli/summary.h"
+#include "export.h"
 #include "samovar/job.h"
 
 namespace samovar::cli {
@@ -30,6 +31,7 @@ int run_job(Session& session) {
   Job job(session.engine(), load_flow<JobMeta>(session));
   session.set_parameters([&](const auto& name, const auto& value) { return job.set_parameter(name, value); });
   session.answer_listparam(job.flow().parameters);
+  if (!command.export_zip.empty()) return export_job(session, job);
   job.set_arguments(command.arguments);
   if (!command.lock_file.empty()) hold_lock(session.resolve_argument(command.lock_file));
   if (!command.checkpoint_file.empty()) job.set_checkpoint(session.resolve_argument(command.checkpoint_file));

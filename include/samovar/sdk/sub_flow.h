@@ -44,6 +44,10 @@ struct FlowLink {
 /// The references of all steps or entries whose type declares a FlowReference. It runs nothing.
 std::vector<FlowLink> list_links(const FlowMeta& flow, Registry& registry);
 
+/// The variables that a flow would start with: the inherited ones, the Internal.* ones, and the defaults of parameters
+/// that have no value among them.
+Variables starting_variables(const FlowMeta& flow, Variables inherited);
+
 /// The file that a reference in `caller` means. Throws an Invalid error that names the paths tried if there is none.
 FlowSource find_flow(const FlowReference& reference, const FlowMeta& caller, const Variables& variables,
                      const Files& files);
