@@ -87,7 +87,7 @@ std::optional<RowMeta> Executor::bind(Binding& binding) {
   }
   outcome_layout_ = make_layout(outcome_fields(settings_, conventions()));
   rows_layout_ = make_layout(declared_fields(settings_.row_fields));
-  files_layout_ = make_layout(RowMeta({{.name = settings_.file_field, .length = 255}}));
+  files_layout_ = make_layout(RowMeta({{.name = settings_.file_field, .length = settings_.flow.is_job() ? 255 : -1}}));
   binding.set_target_layout(settings_.outcome_target, outcome_layout_);
   binding.set_target_layout(settings_.files_target, files_layout_);
   binding.set_target_layout(settings_.rows_target, nullptr);

@@ -22,7 +22,7 @@ def calling(kind: str, file: str, options: str = "") -> Entry:
 
 def named(kind: str, folder: str, name: str) -> Entry:
     tag = f"{kind.lower()}name"
-    return kind, f"<specification_method>rep_name</specification_method><{tag}>{name}</{tag}><directory>{folder}</directory>"
+    return kind, f"<{tag}>{name}</{tag}><directory>{folder}</directory>"
 
 
 def graph(hops: str, **steps: Entry) -> str:
@@ -38,7 +38,8 @@ def writing(file: str) -> Entry:
 
 def injecting(*mappings: tuple[str, str, str], more: str = "") -> Entry:
     """Each mapping is a key of the template's step `t`, a source step and a field or constant."""
-    listed = "".join(f"<mapping><target_step_name>t</target_step_name><target_attribute_key>{key}</target_attribute_key>"
+    listed = "".join("<mapping><target_step_name>t</target_step_name>"
+                     f"<target_attribute_key>{key}</target_attribute_key>"
                      f"<source_step>{source}</source_step><source_field>{field}</source_field></mapping>"
                      for key, source, field in mappings)
     return calling("MetaInject", "sub.ktr", f"<source_step>t</source_step><mappings>{listed}</mappings>{more}")
@@ -77,8 +78,8 @@ class SubFlowTest(ProgramTest):
     def test_a_changed_file_is_read_again(self) -> None:
         self.write("sub.kjb", job("START-x", x=shell("echo 1 >> done")))
         sub = calling("JOB", "sub.kjb")
-        self.write("main.kjb", job("START-a a>b b>c", a=sub, c=sub,
-                                   b=shell("cp -p sub.kjb old; sed -i 's/echo 1/echo 2/' sub.kjb; touch -r old sub.kjb")))
+        edit = shell("cp -p sub.kjb old; sed -i 's/echo 1/echo 2/' sub.kjb; touch -r old sub.kjb")
+        self.write("main.kjb", job("START-a a>b b>c", a=sub, b=edit, c=sub))
         self.kitchen()
         self.assertEqual(self.read("done").split(), ["1", "2"])
 
@@ -106,12 +107,14 @@ class SubFlowTest(ProgramTest):
         self.write("good.ktr", transformation(rows=grid("a", "1"), end=DUMMY))
         for name, expected in [("bad", False), ("good", True)]:
             self.write(f"{name}.kjb", job("START-a", a=calling("TRANS", f"{name}.ktr")))
-            for call in [calling("TransExecutor", f"{name}.ktr", OUTCOME), calling("JobExecutor", f"{name}.kjb", OUTCOME)]:
+            for kind, extension in [("TransExecutor", ".ktr"), ("JobExecutor", ".kjb")]:
+                call = calling(kind, name + extension, OUTCOME)
                 self.run_main(transformation(rows=grid("a", "1", "2"), call=call, out=DUMMY))
                 self.assertEqual(self.out()["rows"], [[expected], [expected]])
 
     def test_a_split_and_rejoin_through_a_sub_flow_finishes(self) -> None:
-        streamed = injecting(more="<stream_source_step>rows</stream_source_step><stream_target_step>t</stream_target_step>")
+        streamed = injecting(more="<stream_source_step>rows</stream_source_step>"
+                                  "<stream_target_step>t</stream_target_step>")
         for call, sub in [(calling("SimpleMapping", "sub.ktr"), graph("a>b", a=MAP_IN, b=MAP_OUT)),
                           (streamed, graph("t>b", t=("Injector", ""), b=DUMMY))]:
             self.write("sub.ktr", sub)
@@ -122,11 +125,13 @@ class SubFlowTest(ProgramTest):
 
     def test_a_failure_on_either_side_of_a_mapping_is_no_end_of_input(self) -> None:
         call = calling("SimpleMapping", "sub.ktr")
-        last = "DetectEmptyStream", ""
+        last = "MemoryGroupBy", ("<give_back_row>Y</give_back_row><fields><field><aggregate>n</aggregate>"
+                                 "<subject>a</subject><type>COUNT_ANY</type></field></fields>")
         for inside, outside in [(FAIL, DUMMY), (DUMMY, FAIL)] * 10:
             self.write("sub.ktr", transformation(a=MAP_IN, b=inside, c=last, d=writing("inner"), e=MAP_OUT))
             log = self.run_main(transformation(rows=grid("a", "1"), first=outside, call=call, last=last,
                                                out=writing("outer")), 1)
+            self.assertIn("causing abort", log)
             self.assertNotRegex(log, r"(d|out)\.0 - Finished processing .*R=1")
             self.assertEqual([name for name in ["inner", "outer"] if (self.folder / name).exists()], [])
 
@@ -155,7 +160,8 @@ class SubFlowTest(ProgramTest):
         call = injecting(("DATA_VALUE", "cells", "v"), ("TYPE", "", "Integer"), ("NAME", "names", "v"))
         steps = {"names": grid("v", "a", "b"), "cells": grid("v", "1", "2", "3", "4"), "out": DUMMY}
         self.run_main(graph("names>call cells>call call>out", call=call, **steps))
-        self.assertEqual(([field["name"] for field in self.out()["fields"]], self.out()["rows"]), (["a", "b"], [[1, 2], [3, 4]]))
+        self.assertEqual([field["name"] for field in self.out()["fields"]], ["a", "b"])
+        self.assertEqual(self.out()["rows"], [[1, 2], [3, 4]])
         log = self.run_main(transformation(call=injecting(("NOPE", "", "x")), out=DUMMY), 3)
         self.assertRegex(log, "does not support the injection key .NOPE.; it has NAME")
 
@@ -166,7 +172,8 @@ class SubFlowTest(ProgramTest):
         self.assertNotIn("hunter2", log)
 
     def test_an_export_runs_without_its_sources(self) -> None:
-        self.write("src/main.kjb", job("START-a a>b", a=named("TRANS", "/one", "sub"), b=calling("TRANS", "two/sub.ktr")))
+        self.write("src/main.kjb", job("START-a a>b", a=named("TRANS", "/one", "sub"),
+                                       b=calling("TRANS", "two/sub.ktr")))
         self.write("src/one/sub.ktr", transformation(rows=grid("a", "1"), call=calling("SimpleMapping", "../map.ktr")))
         self.write("src/two/sub.ktr", transformation(rows=grid("a", "2"), out=writing("two")))
         self.write("src/map.ktr", transformation(a=MAP_IN, b=writing("one"), c=MAP_OUT))
