@@ -1,0 +1,219 @@
+#include "realm.h"
+
+#include <JavaScriptCore/JavaScript.h>
+#include <jsc/jsc.h>
+
+#include <cmath>
+#include <limits>
+
+#include "samovar/expr/unicode.h"
+
+// The library exports its watchdog, the one way to break off a script, but Debian does not ship the header for it.
+extern "C" void JSContextGroupSetExecutionTimeLimit(  // NOLINT(readability-identifier-naming)
+    JSContextGroupRef group, double seconds, bool (*should_end)(JSContextRef, void*), void* data);
+
+namespace samovar::script {
+
+extern const char* runtime_source;
+
+namespace {
+
+/// How long a script computes before it looks for a stop.
+constexpr double watch_seconds = 0.1;
+
+using JsString = std::unique_ptr<OpaqueJSString, decltype(&JSStringRelease)>;
+
+JsString js_string(std::u16string_view units) {
+  return {JSStringCreateWithCharacters(reinterpret_cast<const JSChar*>(units.data()), units.size()), JSStringRelease};
+}
+
+JsString js_string(const std::string& text) {
+  // Only this way in gives the engine's faster strings of one byte a character.
+  if (is_ascii(text) && text.find('\0') == std::string::npos) {
+    return {JSStringCreateWithUTF8CString(text.c_str()), JSStringRelease};
+  }
+  return js_string(to_utf16(text));
+}
+
+JSValueRef js_value(JSContextRef js, const Value& value) {
+  switch (value.type()) {
+    case Type::None: return JSValueMakeNull(js);
+    case Type::Boolean: return JSValueMakeBoolean(js, value.boolean());
+    case Type::Integer: return JSValueMakeNumber(js, static_cast<double>(value.integer()));
+    case Type::Number: return JSValueMakeNumber(js, value.number());
+    case Type::Binary: {
+      std::u16string units;
+      for (const char byte : value.text()) units += static_cast<unsigned char>(byte);
+      return JSValueMakeString(js, js_string(units).get());
+    }
+    default: return JSValueMakeString(js, js_string(value.text()).get());
+  }
+}
+
+/// Filled in place: the collector sees values on the stack, but not those in a vector.
+JSValueRef js_array(JSContextRef js, const Row& values) {
+  JSObjectRef array = JSObjectMakeArray(js, 0, nullptr, nullptr);
+  unsigned index = 0;
+  for (const Value& value : values) JSObjectSetPropertyAtIndex(js, array, index++, js_value(js, value), nullptr);
+  return array;
+}
+
+JSValueRef js_error(JSContextRef js, const std::string& message) {
+  const JSValueRef text = js_value(js, message);
+  return JSObjectMakeError(js, 1, &text, nullptr);
+}
+
+JSValueRef invoke(JSContextRef js, JSObjectRef object, const std::string& name, JSValueRef argument,
+                  JSValueRef* thrown) {
+  JSObjectRef function = JSValueToObject(js, JSObjectGetProperty(js, object, js_string(name).get(), nullptr), nullptr);
+  return JSObjectCallAsFunction(js, function, object, 1, &argument, thrown);
+}
+
+void set_member(JSContextRef js, JSObjectRef object, const std::string& name, JSValueRef value) {
+  JSObjectSetProperty(js, object, js_string(name).get(), value, kJSPropertyAttributeNone, nullptr);
+}
+
+/// The options are the process's, and freeze with its first context.
+JSGlobalContextRef new_context() {
+  // By default each look for a stop would come as a signal, and throw the compiled code away.
+  [[maybe_unused]] static const bool configured =
+      jsc_options_set_boolean("usePollingTraps", TRUE) && jsc_options_set_boolean("useWasm", FALSE);
+  return JSGlobalContextCreate(nullptr);
+}
+
+}
+
+std::int64_t java_long(double number) {
+  if (std::isnan(number)) return 0;
+  if (number >= 0x1p63) return std::numeric_limits<std::int64_t>::max();
+  return static_cast<std::int64_t>(std::max(number, -0x1p63));
+}
+
+JSValueRef Arguments::at(std::size_t index) const {
+  return index < values_.size() ? values_[index] : JSValueMakeUndefined(context_);
+}
+
+bool Arguments::is_text(std::size_t index) const { return JSValueIsString(context_, at(index)); }
+double Arguments::number(std::size_t index) const { return JSValueToNumber(context_, at(index), nullptr); }
+std::int64_t Arguments::integer(std::size_t index) const { return java_long(number(index)); }
+bool Arguments::flag(std::size_t index) const { return JSValueToBoolean(context_, at(index)); }
+std::string Arguments::text(std::size_t index) const { return to_utf8(units(index)); }
+
+std::u16string Arguments::units(std::size_t index) const {
+  if (JSValueIsUndefined(context_, at(index)) || JSValueIsNull(context_, at(index))) return {};
+  const JsString string(JSValueToStringCopy(context_, at(index), nullptr), JSStringRelease);
+  if (!string) fail(ErrorKind::Data, "argument {} cannot be turned into text", index + 1);
+  return {reinterpret_cast<const char16_t*>(JSStringGetCharactersPtr(string.get())), JSStringGetLength(string.get())};
+}
+
+std::string Arguments::bytes(std::size_t index) const {
+  const std::u16string wide = units(index);
+  return {wide.begin(), wide.end()};
+}
+
+std::span<char> Arguments::memory(std::size_t index) const {
+  JSObjectRef array = JSValueToObject(context_, at(index), nullptr);
+  return {static_cast<char*>(JSObjectGetTypedArrayBytesPtr(context_, array, nullptr)),
+          JSObjectGetTypedArrayByteLength(context_, array, nullptr)};
+}
+
+struct Realm::Function {
+  Realm& realm;
+  Native native;
+  OnError on_error;
+};
+
+/// What the engine calls. No C++ exception may cross its frames.
+struct Realm::Callbacks {
+  static JSValueRef native(JSContextRef js, JSObjectRef callee, JSObjectRef /*self*/, std::size_t count,
+                           const JSValueRef* values, JSValueRef* thrown) {
+    const Function& function = *static_cast<Function*>(JSObjectGetPrivate(callee));
+    Realm& realm = function.realm;
+    try {
+      if (!realm.ending_) {
+        realm.context_.check_stop();
+        const Reply reply = function.native({js, {values, count}});
+        return reply.list ? js_array(js, *reply.list) : js_value(js, reply.value);
+      }
+    } catch (const Error& error) {
+      if (function.on_error == OnError::Throw) {
+        *thrown = js_error(js, error.cause());
+        return nullptr;
+      }
+      realm.ending_ = std::current_exception();
+    } catch (...) {
+      realm.ending_ = std::current_exception();
+    }
+    *thrown = js_error(js, "the run is ending");
+    return nullptr;
+  }
+
+  /// Takes a source, its name and whether to check its syntax only.
+  static JSValueRef evaluate(JSContextRef js, JSObjectRef /*callee*/, JSObjectRef /*self*/, std::size_t /*count*/,
+                             const JSValueRef* values, JSValueRef* thrown) {
+    const JsString source(JSValueToStringCopy(js, values[0], thrown), JSStringRelease);
+    const JsString name(JSValueToStringCopy(js, values[1], thrown), JSStringRelease);
+    if (!source || !name) return nullptr;
+    if (!JSValueToBoolean(js, values[2])) return JSEvaluateScript(js, source.get(), nullptr, name.get(), 1, thrown);
+    return JSValueMakeBoolean(js, JSCheckScriptSyntax(js, source.get(), name.get(), 1, thrown));
+  }
+
+  static bool should_end(JSContextRef js, void* data) {
+    const Realm& realm = *static_cast<Realm*>(data);
+    if (realm.stopped_ || realm.ending_) return true;
+    JSContextGroupSetExecutionTimeLimit(JSContextGetGroup(js), watch_seconds, should_end, data);
+    return false;
+  }
+};
+
+Realm::Realm(Context& context) : context_(context), js_(new_context()), host_(JSObjectMake(js_, nullptr, nullptr)) {
+  JSValueProtect(js_, host_);
+  JSClassDefinition definition = kJSClassDefinitionEmpty;
+  definition.callAsFunction = Callbacks::native;
+  function_class_ = JSClassCreate(&definition);
+  set_member(js_, host_, "evaluate", JSObjectMakeFunctionWithCallback(js_, nullptr, Callbacks::evaluate));
+
+  // The runtime keeps the standard objects to itself, as a field may be called Date or Number.
+  const std::string source = std::string(
+                                 "(function (host) { 'use strict'; const {Array, BigInt, Boolean, Date, Error, JSON, "
+                                 "Map, Math, Number, Object, Proxy, RegExp, Set, String, Symbol} = globalThis;") +
+                             runtime_source + "return entries; })";
+  JSValueRef result = JSEvaluateScript(js_, js_string(source).get(), nullptr, js_string("runtime").get(), 1, nullptr);
+  const JSValueRef host = host_;
+  if (result != nullptr) {
+    result = JSObjectCallAsFunction(js_, JSValueToObject(js_, result, nullptr), nullptr, 1, &host, nullptr);
+  }
+  if (result == nullptr) {
+    JSGlobalContextRelease(js_);
+    JSClassRelease(function_class_);
+    fail(ErrorKind::Failure, "the script runtime does not load in this version of JavaScriptCore");
+  }
+  entries_ = JSValueToObject(js_, result, nullptr);
+  JSValueProtect(js_, entries_);
+  JSContextGroupSetExecutionTimeLimit(JSContextGetGroup(js_), watch_seconds, Callbacks::should_end, this);
+}
+
+Realm::~Realm() {
+  JSValueUnprotect(js_, entries_);
+  JSValueUnprotect(js_, host_);
+  JSGlobalContextRelease(js_);
+  JSClassRelease(function_class_);
+}
+
+void Realm::define(const std::string& name, Native native, OnError on_error) {
+  functions_.push_back({*this, std::move(native), on_error});
+  set_member(js_, host_, name, JSObjectMake(js_, function_class_, &functions_.back()));
+}
+
+bool Realm::call(const std::string& entry, const Row& arguments, ErrorKind kind) {
+  const std::shared_ptr<void> watch = context_.on_stop([this] { stopped_ = true; });
+  JSValueRef thrown = nullptr;
+  const JSValueRef result = invoke(js_, entries_, entry, js_array(js_, arguments), &thrown);
+  const JSValueRef message = thrown == nullptr || ending_ ? nullptr : invoke(js_, entries_, "describe", thrown, nullptr);
+  if (ending_) std::rethrow_exception(ending_);
+  if (stopped_) throw Interrupted{};
+  if (thrown == nullptr) return JSValueToBoolean(js_, result);
+  throw Error(kind, message == nullptr ? "the script failed" : Arguments(js_, {&message, 1}).text(0));
+}
+
+}

@@ -1,0 +1,72 @@
+// What the other files share. They are joined into one function, so scripts see only what is put in `scope`.
+
+/**
+ * The scripts' global object.
+ * @type {any}
+ */
+const scope = globalThis;
+
+/** Kettle's type numbers. */
+const Type = {None: 0, Number: 1, String: 2, Date: 3, Boolean: 4, Integer: 5, BigNumber: 6, Binary: 8, Timestamp: 9};
+const typeNames = ['None', 'Number', 'String', 'Date', 'Boolean', 'Integer', 'BigNumber', 'Serializable', 'Binary',
+  'Timestamp', 'Internet Address'];
+
+const Level = {Error: 1, Minimal: 2, Basic: 3, Detailed: 4, Debug: 5, Rowlevel: 6};
+
+/** @type {(message: string) => never} */
+const fail = message => { throw new Error(message); };
+
+/**
+ * A user's value for a message.
+ * @param {any} value
+ */
+function quote(value) {
+  const text = String(value);
+  return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}...` : text);
+}
+
+/**
+ * Adds members that `for ... in` does not show.
+ * @type {(target: object, members: object) => void}
+ */
+function defineHidden(target, members) {
+  for (const [name, value] of Object.entries(members)) {
+    Object.defineProperty(target, name, {value, writable: true, configurable: true});
+  }
+}
+
+/** @type {<T>(keys: string[], make: (key: any, index: number) => T) => Record<string, T>} */
+const membersFor = (keys, make) => Object.fromEntries(keys.map((key, index) => [key, make(key, index)]));
+
+/** @type {(characters: string) => Int8Array} */
+const bytesOf = characters => Int8Array.from(characters, character => character.charCodeAt(0));
+
+/**
+ * The counterpart of `bytesOf`.
+ * @param {any} bytes
+ */
+function charactersOf(bytes) {
+  if (!isBytes(bytes)) fail(`${quote(bytes)} is not an array of bytes`);
+  let characters = '';
+  for (const byte of bytes) characters += String.fromCharCode(byte & 255);
+  return characters;
+}
+
+/** @param {any} value */
+function isBytes(value) { return value instanceof Int8Array || Array.isArray(value); }
+
+/**
+ * Remembers the results of a function, up to a limit.
+ * @type {<K, V>(compute: (key: K) => V) => (key: K) => V}
+ */
+const remembering = compute => {
+  const known = new Map();
+  return key => {
+    let value = known.get(key);
+    if (value === undefined) {
+      if (known.size === 16384) known.clear();
+      known.set(key, value = compute(key));
+    }
+    return value;
+  };
+};

@@ -1,0 +1,194 @@
+// Java's strings, numbers and lists as Rhino shows them to a script.
+
+/** @type {(text: any) => JavaString | null} */
+const javaString = text => text == null ? null : new JavaString(String(text));
+
+/**
+ * Java's `substring`, which fails outside the text.
+ * @type {(text: string, from: number, to?: number) => string}
+ */
+function strictSubstring(text, from, to = text.length) {
+  if (from < 0 || to > text.length || from > to) fail(`${quote(text)} has no part from ${from} to ${to}`);
+  return text.substring(from, to);
+}
+
+/** @type {(a: string, b: string) => number} */
+function compareTexts(a, b) {
+  for (let at = 0; at < Math.min(a.length, b.length); ++at) {
+    if (a[at] !== b[at]) return a.charCodeAt(at) - b.charCodeAt(at);
+  }
+  return a.length - b.length;
+}
+
+/**
+ * Java takes a character as a number too.
+ * @param {any} part
+ */
+const partOf = part => typeof part === 'number' ? String.fromCodePoint(part) : String(part);
+
+/** java.lang.String. Where it lacks a method, JavaScript's applies. */
+class JavaString {
+  /** @param {string} text */
+  constructor(text) { this.text = text; }
+  toString() { return this.text; }
+  valueOf() { return this.text; }
+  toJSON() { return this.text; }
+  length() { return this.text.length; }
+  isEmpty() { return this.text === ''; }
+  charAt(/** @type {number} */ at) { return strictSubstring(this.text, +at, +at + 1).charCodeAt(0); }
+  equals(/** @type {any} */ other) { return isText(other) && this.text === String(other); }
+  equalsIgnoreCase(/** @type {any} */ other) { return other != null && this.compareToIgnoreCase(other) === 0; }
+  compareTo(/** @type {any} */ other) { return compareTexts(this.text, String(other)); }
+  compareToIgnoreCase(/** @type {any} */ other) {
+    return compareTexts(this.text.toLowerCase(), String(other).toLowerCase());
+  }
+  contains(/** @type {any} */ part) { return this.text.includes(part); }
+  indexOf(/** @type {any} */ part, from = 0) { return this.text.indexOf(partOf(part), from); }
+  lastIndexOf(/** @type {any} */ part, from = Infinity) { return this.text.lastIndexOf(partOf(part), from); }
+  matches(/** @type {string} */ pattern) { return host.match(this.text, pattern) !== null; }
+  hashCode() { return this.text.split('').reduce((hash, unit) => (Math.imul(hash, 31) + unit.charCodeAt(0)) | 0, 0); }
+  getBytes(encoding = '') { return bytesOf(host.encode(this.text, encoding)); }
+  toCharArray() { return this.text.split('').map(unit => unit.charCodeAt(0)); }
+  split(/** @type {string} */ pattern, limit = 0) { return host.split(this.text, pattern, limit).map(javaString); }
+  substring(/** @type {number} */ from, to = this.text.length) {
+    return javaString(strictSubstring(this.text, +from, +to));
+  }
+  concat(/** @type {any} */ other) { return javaString(this.text + other); }
+  toUpperCase() { return javaString(this.text.toUpperCase()); }
+  toLowerCase() { return javaString(this.text.toLowerCase()); }
+  trim() { return javaString(this.text.replace(/^[\0- ]+|(?<![\0- ])[\0- ]+$/g, '')); }
+  replace(/** @type {any} */ part, /** @type {any} */ other) {
+    if (typeof part.exec === 'function') return javaString(this.text.replace(part, other));
+    return javaString(this.text.replaceAll(partOf(part), () => partOf(other)));
+  }
+  replaceAll(/** @type {string} */ pattern, /** @type {string} */ other) {
+    return javaString(host.replace(this.text, pattern, other, true));
+  }
+  replaceFirst(/** @type {string} */ pattern, /** @type {string} */ other) {
+    return javaString(host.replace(this.text, pattern, other, false));
+  }
+}
+Object.setPrototypeOf(JavaString.prototype, String.prototype);
+
+/** @param {any} value */
+function isText(value) { return typeof value === 'string' || value instanceof String; }
+
+/** @type {(digits: string) => never} */
+const failInexact = digits => fail(`the Integer ${digits} is beyond 2^53, so JavaScript would round it`);
+
+/** @param {string} digits */
+function exactNumber(digits) {
+  const number = Number(digits);
+  return BigInt(number) === BigInt(digits) && Math.abs(number) <= 2 ** 53 ? number : failInexact(digits);
+}
+
+/**
+ * Long.parseLong: the digits, checked.
+ * @type {(text: any, bits?: number) => string}
+ */
+function integerDigits(text, bits = 64) {
+  const digits = String(text);
+  if (!/^[-+]?\d+$/.test(digits) || BigInt.asIntN(bits, BigInt(digits)) !== BigInt(digits)) {
+    fail(`${quote(digits)} is not a whole number of ${bits} bits`);
+  }
+  return String(BigInt(digits));
+}
+
+const decimalSyntax = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
+
+/**
+ * Double.parseDouble.
+ * @param {any} text
+ */
+function parseDouble(text) {
+  const digits = String(text).trim().replace(/(?<=[\d.])[dDfF]$/, '');
+  return decimalSyntax.test(digits) || /^(NaN|[-+]?Infinity)$/.test(digits) ? Number(digits)
+    : fail(`${quote(text)} is not a number`);
+}
+
+/** A Long, Integer, Double or BigDecimal. It keeps all its digits, and `+` joins it as text, as in Rhino. */
+class JavaNumber {
+  /** @param {number} type @param {string} digits */
+  constructor(type, digits) {
+    this.type = type;
+    this.digits = digits;
+  }
+  [Symbol.toPrimitive](/** @type {string} */ hint) { return hint === 'number' ? this.doubleValue() : this.toString(); }
+  toString() { return this.type === Type.Number ? host.doubleText(this.doubleValue()) : this.digits; }
+  toJSON() { return this.doubleValue(); }
+  doubleValue() { return this.type === Type.Integer ? exactNumber(this.digits) : Number(this.digits); }
+  floatValue() { return Math.fround(this.doubleValue()); }
+  longValue() { return Math.trunc(this.doubleValue()) || 0; }
+  intValue() { return this.longValue() | 0; }
+  equals(/** @type {any} */ other) { return other != null && this.compareTo(other) === 0; }
+  compareTo(/** @type {any} */ other) { return this.subtract(other).signum(); }
+  signum() { return Math.sign(Number(this.digits)); }
+
+  /** @type {(method: string, other?: any, scale?: number, rounding?: number) => JavaNumber} */
+  calculate(method, other = 1, scale = -(2 ** 31), rounding = 7) {
+    return new JavaNumber(Type.BigNumber, host.decimal(method, this.digits, String(other), scale, rounding));
+  }
+  add(/** @type {any} */ other) { return this.calculate('add', other); }
+  subtract(/** @type {any} */ other) { return this.calculate('subtract', other); }
+  multiply(/** @type {any} */ other) { return this.calculate('multiply', other); }
+  /** The arguments end with a rounding mode, which a scale may precede. */
+  divide(/** @type {any} */ other, /** @type {number[]} */ ...rest) {
+    return this.calculate('divide', other, rest.length > 1 ? rest[0] : undefined, rest[rest.length - 1]);
+  }
+  setScale(/** @type {number} */ scale, rounding = 7) {
+    const result = this.divide(1, scale, rounding === 7 ? 1 : rounding);
+    return rounding !== 7 || result.equals(this) ? result : fail(`${this} needs rounding to have the scale ${scale}`);
+  }
+  negate() { return this.multiply(-1); }
+  abs() { return this.multiply(this.signum() < 0 ? -1 : 1); }
+  stripTrailingZeros() { return this.calculate('stripTrailingZeros'); }
+  toPlainString() { return javaString(this.calculate('toPlainString')); }
+}
+
+/** java.util.ArrayList. */
+class JavaList {
+  /** @param {Iterable<any>} items */
+  constructor(items = []) { this.items = typeof items === 'number' ? [] : [...items]; }
+  [Symbol.iterator]() { return this.items[Symbol.iterator](); }
+  toString() { return `[${this.items.map(String).join(', ')}]`; }
+  size() { return this.items.length; }
+  isEmpty() { return this.items.length === 0; }
+  toArray() { return [...this.items]; }
+  get(/** @type {number} */ index) {
+    const item = +index in this.items ? this.items[+index] : fail(`a list of ${this.size()} has no item ${index}`);
+    return isText(item) ? javaString(item) : item;
+  }
+  indexOf(/** @type {any} */ item) {
+    return this.items.findIndex(own => own === item || (isText(own) && isText(item) && String(own) === String(item)));
+  }
+  contains(/** @type {any} */ item) { return this.indexOf(item) >= 0; }
+  add(/** @type {any[]} */ ...indexAndItem) {
+    const item = indexAndItem.pop();
+    this.items.splice(indexAndItem.length > 0 ? indexAndItem[0] : this.items.length, 0, item);
+    return true;
+  }
+}
+
+/** Where Rhino's standard library differs from today's; pinned by javascript-standard-library. */
+function installRhinoLibrary() {
+  const standardParseInt = parseInt;
+  defineHidden(scope, {
+    parseInt: (/** @type {any} */ text, /** @type {any} */ radix) => {
+      const digits = String(text);
+      const isOctal = (radix | 0) === 0 && /^\s*[-+]?0\d/.test(digits);
+      return isOctal ? standardParseInt(digits.replace('0', ''), 8) : standardParseInt(digits, radix);
+    },
+  });
+  defineHidden(String.prototype, {
+    equals(/** @type {any} */ other) { return String(this) === String(other); },
+    equalsIgnoreCase(/** @type {any} */ other) { return String(this).toLowerCase() === String(other).toLowerCase(); },
+  });
+  defineHidden(Date.prototype, {
+    /** @this {Date} */
+    toString() {
+      const time = this.getTime();
+      return Number.isNaN(time) ? 'Invalid Date'
+        : host.formatDate('', time, "EEE MMM dd yyyy HH:mm:ss 'GMT'Z (zzz)", 'en');
+    },
+  });
+}

@@ -1,0 +1,276 @@
+// The row loop of the Modified JavaScript value step.
+
+const statuses = {
+  CONTINUE_TRANSFORMATION: 0, SKIP_TRANSFORMATION: 1, ABORT_TRANSFORMATION: -1, ERROR_TRANSFORMATION: -2,
+};
+const Role = {Row: 0, Start: 1, End: 2};
+
+/** What `_step_` and `_entry_` share. */
+class EntryFacade {
+  getName() { return javaString(host.names()[0]); }
+  getVariable(/** @type {any} */ name, fallback = null) {
+    return javaString(findVariable(name)) || javaString(fallback);
+  }
+  setVariable(/** @type {any} */ name, /** @type {any} */ value) {
+    ownVariables.set(String(name), value === null ? null : String(value));
+  }
+  environmentSubstitute(/** @type {any} */ text) { return text === null ? null : javaString(host.expand(text)); }
+}
+for (const [name, level] of Object.entries(Level)) {
+  defineHidden(EntryFacade.prototype,
+    {[`log${name}`]: (/** @type {any} */ message) => host.log(level, String(message))});
+}
+
+class StepFacade extends EntryFacade {
+  /** @param {RowLoop} loop */
+  constructor(loop) {
+    super();
+    this.loop = loop;
+  }
+  getStepname() { return this.getName(); }
+  getCopy() { return this.loop.copy; }
+  getInputRowMeta() { return this.loop.input; }
+  getOutputRowMeta() { return this.loop.output; }
+  getLinesRead() { return this.loop.read; }
+  getLinesWritten() { return this.loop.written + this.loop.pending; }
+  getLinesRejected() { return this.loop.rejected; }
+  getTrans() { return new JobFacade(); }
+  getTransMeta() { return new JobFacade(); }
+  putRow(/** @type {RowMeta} */ _fields, /** @type {any[]} */ row) { this.loop.putRow(row); }
+}
+
+/** `row` in compatibility mode. */
+class ValueRow {
+  /** @param {RowLoop} loop */
+  constructor(loop) { this.loop = loop; }
+  size() { return this.loop.input.size(); }
+  getFieldNames() { return this.loop.input.getFieldNames(); }
+  searchValueIndex(/** @type {any} */ name) { return this.loop.input.indexOfValue(name); }
+  getValue(/** @type {number} */ index) { return this.loop.valueAt(this.loop.input.field(index).index); }
+  searchValue(/** @type {any} */ name) {
+    return this.searchValueIndex(name) < 0 ? null : this.getValue(this.searchValueIndex(name));
+  }
+}
+
+/**
+ * How generated code names a global variable.
+ * @param {string} name
+ */
+function referenceTo(name) {
+  const isPlain = identifier.test(name) && name !== 'arguments' &&
+    succeeds(() => host.evaluate(`var ${name}`, '', true));
+  return isPlain ? name : `$$scope[${JSON.stringify(name)}]`;
+}
+
+/**
+ * Generated code names each variable outright, which lets the engine inline it.
+ * @type {(body: string, parts: any[]) => any}
+ */
+function generate(body, parts) {
+  const names = parts.map((_, index) => `$$${index}`);
+  return host.evaluate(`(function ($$scope, ${names}) { return function ($$row) {${body}}; })`, 'generated',
+    false)(scope, ...parts);
+}
+
+class RowLoop {
+  /** @param {boolean} compatible @param {boolean} emptyIsNull @param {number} capacity @param {number} copy */
+  constructor(compatible, emptyIsNull, capacity, copy) {
+    this.compatible = compatible;
+    this.emptyIsNull = emptyIsNull;
+    this.copy = copy;
+    this.input = new RowMeta(host.fields(false));
+    this.output = new RowMeta(host.fields(true), true);
+    this.inputs = this.input.fields.map(field => new InputColumn(field));
+    this.outputs = this.output.fields.map(field => new OutputColumn(field, capacity));
+    this.mentioned = this.inputs.filter(column => scriptFor(Role.Row).source.includes(column.field.name));
+    /**
+     * The variable for each field of the output that has one.
+     * @type {Map<number, string>}
+     */
+    this.results = new Map();
+    /** The input row of each row that has not gone out yet. */
+    this.sources = new Uint32Array(capacity);
+    this.pending = 0;
+    this.read = this.written = this.rejected = 0;
+    this.rows = this.row = 0;
+    this.isStarted = false;
+    /**
+     * Whether trans_Status existed after the first row; pinned by javascript-status-skip.
+     * @type {boolean | null}
+     */
+    this.hasStatus = null;
+    /** What the script has taken of this row as Values or elements of `row`, with what each was. */
+    this.lent = /** @type {{value: any, original: any}[] | null} */ (null);
+    /** @type {any[] | null} */
+    this.rowArray = null;
+    /** @type {any} */
+    this.rowVariable = undefined;
+    /** @type {(row: number) => void} */
+    this.bindFields = this.runScript = this.putResults = () => {};
+  }
+
+  /** @param {number} index */
+  valueAt(index) {
+    this.lent = this.lent || [];
+    if (!this.lent[index]) {
+      const {name, type, size, precision} = this.input.fields[index];
+      const data = this.inputs[index].load(this.rows).dataAt(this.row);
+      const original = data === '' && this.emptyIsNull ? null : data;
+      const valueType = type === Type.Timestamp ? Type.Date : type;
+      this.lent[index] = {value: new Value(name, valueType, original, size, precision), original};
+    }
+    return this.lent[index].value;
+  }
+
+  /** The row as an array, made only if the script asks. */
+  elements() {
+    if (!this.rowArray) {
+      this.rowArray = this.inputs.map(column => column.load(this.rows).javaAt(this.row));
+      if (!this.compatible) this.lent = this.rowArray.map(original => ({value: null, original}));
+    }
+    return this.rowArray;
+  }
+
+  /**
+   * The cells of the input's fields that the script has changed.
+   * @returns {Map<number, Cell>}
+   */
+  changes() {
+    const cells = new Map();
+    (this.lent || []).forEach(({value, original}, index) => {
+      const now = value ? value.data : this.elements()[index];
+      // In compatibility mode the Value wins over a variable that replaces its field.
+      const isWanted = this.results.has(index) ? this.compatible : now !== original;
+      if (isWanted) cells.set(index, this.outputs[index].cellOf(value || now));
+    });
+    return cells;
+  }
+
+  /** @param {any[]} row */
+  putRow(row) {
+    this.outputs.map((column, index) => column.cellOf(row[index]))
+      .forEach((cell, index) => this.outputs[index].put(this.pending, cell));
+    this.endRow();
+  }
+
+  endRow() {
+    this.sources[this.pending++] = this.row;
+    if (this.pending === this.sources.length) this.flush();
+  }
+
+  flush() {
+    if (this.pending === 0) return;
+    for (const column of this.outputs) column.stage(this.pending, this.sources);
+    host.emit(this.pending, this.sources);
+    this.written += this.pending;
+    this.pending = 0;
+  }
+
+  /** @returns {Helpers} */
+  rowHelpers() {
+    const step = scope._step_ = new StepFacade(this);
+    return {
+      getInputRowMeta: () => this.input,
+      getOutputRowMeta: () => this.output,
+      putRow: row => this.putRow(row),
+      createRowCopy: size => Array.from({length: Math.max(Math.round(size), this.inputs.length)},
+        (_, index) => index < this.inputs.length ? this.elements()[index] : null),
+      getProcessCount: code =>
+        ({r: step.getLinesRead(), w: step.getLinesWritten(),
+          e: step.getLinesRejected()})[String(code).toLowerCase()] || 0,
+    };
+  }
+
+  generateBinding() {
+    const references = this.mentioned.map(column => referenceTo(column.field.name));
+    host.evaluate(references.filter(name => identifier.test(name)).map(name => `var ${name};`).join(''), '', false);
+    return generate(this.mentioned.map(({field}, at) => {
+      const kind = field.type === Type.String ? 'stringVariable' : field.isNumeric() ? 'numberVariable' : 'variable';
+      return `${references[at]} = ${this.compatible ? `$$0.valueAt(${field.index})` : `$$${at + 1}.${kind}($$row)`};`;
+    }).join(''), [this, ...this.mentioned]);
+  }
+
+  /** All cells are made before any is put, so that a row that fails leaves nothing behind. */
+  generateResults() {
+    const results = [...this.results];
+    const make = results.map(([, name], at) => `let $$cell${at} = $$${2 * at + 1}(${referenceTo(name)});`);
+    const take = results.map(([index], at) =>
+      `if ($$changes.has(${index})) { $$cell${at} = $$changes.get(${index}); $$changes.delete(${index}); }`);
+    const put = results.map((_, at) => `$$${2 * at + 2}.put($$row, $$cell${at});`);
+    const parts = results.flatMap(([index]) => [resultFor(this.output.fields[index]), this.outputs[index]]);
+    return generate(`${make.join('')}
+      if ($$0.lent) {
+        const $$changes = $$0.changes();
+        ${take.join('')}
+        $$changes.forEach((cell, index) => $$0.outputs[index].put($$row, cell));
+      }
+      ${put.join('')}`, [this, ...parts]);
+  }
+
+  /** The start script runs at the first row, and sees it. */
+  start() {
+    this.isStarted = true;
+    for (const {script} of tabs) if (!(script.name in scope)) scope[script.name] = script.source;
+    Object.assign(scope, statuses, {rowMeta: this.input, _TransformationName_: host.names()[1]});
+    const valueRow = new ValueRow(this);
+    Object.defineProperty(scope, 'row', {
+      get: () => this.rowVariable !== undefined ? this.rowVariable : this.compatible ? valueRow : this.elements(),
+      set: value => { this.rowVariable = value; },
+    });
+    this.bindFields = this.generateBinding();
+    this.putResults = this.generateResults();
+    // A bad value in the first row is reported when the fields are bound again for the row's own script.
+    succeeds(() => this.bindFields(this.row));
+    Object.assign(scope, textHelpers, numberHelpers, dateHelpers, fileHelpers, systemHelpers, this.rowHelpers());
+    scriptFor(Role.Start).run();
+    this.runScript = scriptFor(Role.Row).compile();
+  }
+
+  /** Returns the row's status. */
+  processRow() {
+    const {bindFields, runScript, putResults} = this;
+    this.lent = this.rowArray = null;
+    this.rowVariable = undefined;
+    bindFields(this.row);
+    runScript(0);
+    if (this.hasStatus === null) this.hasStatus = 'trans_Status' in scope;
+    const status = this.hasStatus ? scope.trans_Status | 0 : statuses.CONTINUE_TRANSFORMATION;
+    if (status === statuses.CONTINUE_TRANSFORMATION) {
+      putResults(this.pending);
+      this.endRow();
+    }
+    return status;
+  }
+
+  /**
+   * Works through the batch in hand. Returns false if the script aborts the run.
+   * @param {number} rows
+   */
+  process(rows) {
+    this.rows = rows;
+    for (const column of this.inputs) column.isLoaded = false;
+    for (const column of this.mentioned) column.load(rows);
+    let status = statuses.CONTINUE_TRANSFORMATION;
+    for (let row = 0; row < rows; ++row) {
+      this.row = row;
+      ++this.read;
+      if (!this.isStarted) this.start();
+      try {
+        status = this.processRow();
+      } catch (thrown) {
+        this.flush();
+        host.reject(row, describe(thrown));
+        ++this.rejected;
+      }
+      if (status === statuses.ABORT_TRANSFORMATION || status === statuses.ERROR_TRANSFORMATION) break;
+    }
+    this.flush();
+    if (status === statuses.ERROR_TRANSFORMATION) fail(`the script set ERROR_TRANSFORMATION at row ${this.read}`);
+    return status !== statuses.ABORT_TRANSFORMATION;
+  }
+
+  finish() {
+    if (this.isStarted) scriptFor(Role.End).run();
+    this.flush();
+  }
+}
