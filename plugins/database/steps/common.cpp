@@ -22,6 +22,13 @@ Batch Projection::apply(const Batch& input, RowErrors& errors) const {
   return {layout_, std::move(columns), input.rows()};
 }
 
+Batch Projection::of(const Batch& input) const {
+  std::vector<Column> columns;
+  columns.reserve(indexes_.size());
+  for (const std::size_t index : indexes_) columns.push_back(input.column(index));
+  return {layout_, std::move(columns), input.rows()};
+}
+
 void Stretches::run(std::size_t rows, const RowErrors& bad, const Work& work,
                     const std::function<void(const RowError&)>& refuse) {
   constexpr std::chrono::milliseconds quick{250};
@@ -82,7 +89,8 @@ void truncate_table(Connection& connection, const std::string& table) {
 std::string create_table_sql(const Dialect& dialect, const std::string& table, const RowMeta& fields) {
   std::string sql = "CREATE TABLE " + table + "\n(\n";
   for (const ValueMeta& field : fields) {
-    sql += fmt::format("{} {} {}\n", &field == &fields[0] ? ' ' : ',', dialect.quote(field.name), dialect.column_type(field));
+    sql += fmt::format("{} {} {}\n", &field == &fields[0] ? ' ' : ',', dialect.quote(field.name),
+                       dialect.column_type(field));
   }
   return sql + ")\n;";
 }

@@ -35,6 +35,8 @@ class Projection {
   const RowMeta& fields() const { return *layout_; }
   /// A lazy value that does not convert is reported.
   Batch apply(const Batch& input, RowErrors& errors) const;
+  /// Leaves lazy columns as they are.
+  Batch of(const Batch& input) const;
 
  private:
   std::vector<std::size_t> indexes_;
@@ -46,14 +48,15 @@ class Projection {
 class Stretches {
  public:
   struct Progress {
-    std::size_t done;                       ///< At least one, unless there is a refusal.
+    std::size_t done;                      ///< At least one, unless there is a refusal.
     std::optional<std::string> refusal{};  ///< Of the row after those.
   };
   using Work = std::function<Progress(std::size_t first, std::size_t count)>;
 
-  /// `work` does rows from `first` on, up to `count`, and puts those that it did. `refuse` gets the rows that the server
-  /// refused and those that are `bad` from the start, in order.
-  void run(std::size_t rows, const RowErrors& bad, const Work& work, const std::function<void(const RowError&)>& refuse);
+  /// `work` does rows from `first` on, up to `count`, and puts those that it did. `refuse` gets the rows that the
+  /// server refused and those that are `bad` from the start, in order.
+  void run(std::size_t rows, const RowErrors& bad, const Work& work,
+           const std::function<void(const RowError&)>& refuse);
 
  private:
   std::size_t length_ = 1;

@@ -1,0 +1,169 @@
+"""Holds the batched paths of the keyed database steps against the plain one, which one-row batches force."""
+
+import random
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from .database import KINDS, DatabaseTest, Step, grid, on_database, tags
+
+ROWS = 400
+FIELDS = "qty Integer, tag String, op String, at Date"
+
+
+@dataclass(frozen=True)
+class Key:
+    """A key column, and how to spell its nth value in ways that a server may take as equal."""
+    column: str
+    field: str
+    spell: Callable[[random.Random, int], object]
+
+
+KEYS = (
+    Key("integer", "Integer", lambda _, n: n),
+    Key("char(9)", "String", lambda r, n: r.choices(["k", "K", "é", "e"], [40, 20, 1, 9])[0] + str(n) + r.choice(["", " "])),
+    Key("numeric(6,0)", "Number", lambda r, n: n + r.choices([0, 0.25, -0.25], [40, 1, 1])[0]),
+    Key("date", "Date", lambda r, n: f"{2000 + n // 12}/{n % 12 + 1}/01 {r.choice(['00', '00', '13'])}:00:00.000"),
+)
+
+
+def key(condition: str = "=") -> str:
+    return f"<key>{tags(name='k', field='k', condition=condition)}</key>"
+
+
+def lookup(*parts: str, **options: object) -> str:
+    return f"<lookup>{tags(table='t', **options)}{''.join(parts)}</lookup>"
+
+
+def values(*columns: str) -> str:
+    return "".join(f"<value>{tags(name=column)}</value>" for column in columns)
+
+
+def dimension(update: str, method: str = "tablemax", **options: object) -> Step:
+    roles = {"qty": "Insert", "tag": "Punch through", "op": "Update"}
+    fields = "".join(f"<field>{tags(name=name, lookup=name, update=role)}</field>" for name, role in roles.items())
+    return on_database(
+        "DimensionLookup",
+        f"<fields><key>{tags(name='k', lookup='k')}</key><date><name>at</name><from>since</from><to>till</to></date>"
+        f"{fields}<return>{tags(name='tk', version='version', creation_method=method)}</return></fields>",
+        table="t", update=update, **options)
+
+
+def combination(**options: object) -> Step:
+    keys = "".join(f"<key>{tags(name=name, lookup=name)}</key>" for name in ("k", "qty"))
+    return on_database("CombinationLookup", f"<fields>{keys}<return><name>tk</name></return></fields>", table="t", **options)
+
+
+class KeyedStepsTest(DatabaseTest):
+    def stream(self, chance: random.Random, kind: Key, faults: float) -> Step:
+        """Rows whose keys repeat or are null, and some of which break a check or take another row's tag."""
+        spread = chance.choice([40, 300, 2000])
+        rows = [[None if chance.random() < 0.02 else kind.spell(chance, chance.randrange(spread)),
+                 -1 if chance.random() < faults else chance.choice([None, 1, 2, 2, 2]),
+                 f"t{chance.randrange(row + 1) if chance.random() < faults else row + 1}",
+                 chance.choice("iiuuud?"),
+                 f"2024/01/01 {row // 60}:{row % 60}:00.000"] for row in range(ROWS)]
+        return grid(f"k {kind.field}, {FIELDS}", rows)
+
+    def outcome(self, table: str, steps: dict[str, Step], rejects: str, batch_rows: int) -> dict[str, Any]:
+        self.sql(f"DROP TABLE IF EXISTS t;\n{table}")
+        self.environment["SAMOVAR_BATCH_ROWS"] = str(batch_rows)
+        process = self.start("pan", self.write_flow(steps, rejects=rejects), "--capture=rows.json")
+        log = process.communicate()[0]
+        seen: dict[str, Any] = {"code": process.returncode, "table": sorted(self.sql("SELECT * FROM t"))}
+        if process.returncode != 0:
+            return seen | {"committed": re.findall(r"\d+ rows were committed", log)[:1]}
+        return seen | {"rows": self.rows("it"), "rejected": self.rows("rejected"),
+                       "counters": re.findall(r"it\.0 .*O=(\d+).*U=(\d+)", log)[:1]}
+
+    def hold(self, make: Callable[[random.Random], dict[str, Step]], columns: str = "", has_error_hop: bool = True) -> None:
+        """Compare both paths for each kind of key on each server. Without `columns`, the table starts half full."""
+        for server in KINDS:
+            self.use(server)
+            for number, kind in enumerate(KEYS * (1 if server == "sqlite" else 2)):
+                seed = f"{self.id()} {server} {number}"
+                chance = random.Random(seed)
+                tag = chance.choice(["UNIQUE", ""])
+                table = f"CREATE TABLE t (k {kind.column} {'' if columns else 'UNIQUE'}, qty integer CHECK (qty >= 0), "
+                table += f"tag varchar(9){columns})" if columns else f"tag varchar(9) {tag});\n" + self.filling(kind)
+                rejects = "it" if has_error_hop and number % 3 != 2 else ""
+                steps = {"in": self.stream(chance, kind, chance.choice([0.005, 0.05] if rejects else [0, 0, 0.005])),
+                         **make(chance)}
+                with self.subTest(seed=seed):
+                    plain = self.outcome(table, steps, rejects, 1)
+                    self.assertIn(plain["code"], [0] if rejects else [0, 1])
+                    self.assertTrue(plain.get("counters") or plain.get("committed"), plain)
+                    batched = self.outcome(table, steps, rejects, 4096)
+                    for part, expected in plain.items():
+                        self.assertEqual(batched.get(part), expected, part)
+
+    def filling(self, kind: Key) -> str:
+        spelled = {"String": lambda n: f"'k{n}'", "Date": lambda n: f"'{2000 + n // 12}-{n % 12 + 1:02}-01'"}
+        listed = ", ".join(f"({spelled.get(kind.field, str)(n)}, 2, 'old{n}')" for n in range(0, 2000, 2))
+        return f"INSERT INTO t VALUES {listed}"
+
+    def test_insert_update(self) -> None:
+        self.hold(lambda r: {"it": on_database("InsertUpdate", lookup(key(), values("k", "qty", "tag")),
+                                               commit=r.choice([0, 30, 1000]))})
+
+    def test_update(self) -> None:
+        self.hold(lambda r: {"it": on_database(
+            "Update", lookup(key(r.choice(["=", "= ~NULL"])), values("qty", "tag")), commit=r.choice([0, 30, 1000]),
+            skip_lookup=r.choice("YN"), error_ignored=r.choice("YYN"), ignore_flag_field="found")})
+
+    def test_synchronize(self) -> None:
+        self.hold(lambda r: {"it": on_database(
+            "SynchronizeAfterMerge", lookup(key(), values("k", "qty", "tag")), commit=r.choice([0, 30, 1000]),
+            perform_lookup=r.choice("YN"), operation_order_field="op", order_insert="i", order_update="u",
+            order_delete="d")})
+
+    def test_delete_and_lookup(self) -> None:
+        self.hold(lambda r: {"it": r.choice([
+            on_database("Delete", lookup(key()), commit=30),
+            on_database("DBLookup", lookup(key(r.choice(["=", ">="])), values("tag"), orderby="k"),
+                        cache=r.choice("YN"), cache_size=20)])})
+
+    def test_combination(self) -> None:
+        self.hold(lambda r: {"it": combination(commit=r.choice([0, 30]), cache_size=r.choice([-1, 0]),
+                                               crc=r.choice("YN"), crcfield="hash")},
+                  ", tk bigint PRIMARY KEY, hash bigint")
+
+    def test_dimension(self) -> None:
+        self.hold(lambda r: {"it": dimension("Y", commit=r.choice([0, 30, 1000]), min_year=1971, max_year=2030)},
+                  ", op char(1), tk bigint PRIMARY KEY, version integer, since timestamp NULL, till timestamp NULL",
+                  has_error_hop=False)
+
+    def upsert(self, rows: list[list[Any]], code: int = 0) -> str:
+        step = on_database("InsertUpdate", lookup(key(), values("k", "tag")), commit=1000)
+        return self.run_flow({"in": grid("k Integer, tag String", rows), "it": step}, code=code)
+
+    def test_mixed_inserts_and_updates_take_few_statements(self) -> None:
+        self.use("postgresql", "CREATE TABLE t (k int PRIMARY KEY, tag text); "
+                               "INSERT INTO t SELECT generate_series(0, 998, 2), 'old'")
+        self.upsert([[n, "new"] for n in range(1000)])
+        rows, commands = self.sql("SELECT count(*), count(DISTINCT cmin::text) FROM t WHERE tag = 'new'")[0].split("|")
+        self.assertEqual(rows, "1000")
+        self.assertLess(int(commands), 20)
+
+    def test_a_unique_value_is_free_only_after_the_row_that_frees_it(self) -> None:
+        for server in KINDS:
+            for taker in (1, 99):  # an update, an insert
+                with self.subTest(server=server, taker=taker):
+                    self.use(server, "CREATE TABLE t (k int PRIMARY KEY, tag varchar(9) UNIQUE);\n"
+                                     "INSERT INTO t VALUES (0, 'wanted'), (1, 'other')")
+                    self.upsert([[taker, "wanted"], [0, "freed"], *([n, f"t{n}"] for n in range(2, 30))], code=1)
+                    self.assertEqual(self.sql("SELECT tag FROM t ORDER BY k"), ["wanted", "other"])
+
+    def test_a_row_sees_what_a_trigger_did(self) -> None:
+        self.use("postgresql", """CREATE TABLE t (k int PRIMARY KEY, tag text);
+            CREATE FUNCTION twin() RETURNS trigger LANGUAGE plpgsql AS
+                $$ BEGIN INSERT INTO t VALUES (NEW.k + 1, 'twin'); RETURN NULL; END $$;
+            CREATE TRIGGER twin AFTER INSERT ON t FOR EACH ROW WHEN (NEW.k % 2 = 0) EXECUTE FUNCTION twin()""")
+        self.assertIn("O=50, R=100, W=100, U=50", self.upsert([[n, "new"] for n in range(100)]))
+
+    def test_delete_without_keys_is_refused(self) -> None:
+        self.use("sqlite", "CREATE TABLE t (k int);\nINSERT INTO t VALUES (1)")
+        log = self.run_flow({"in": grid("k Integer", [[1]]), "it": on_database("Delete", lookup())}, code=1)
+        self.assertIn("there is no key to find rows by", log)
+        self.assertEqual(self.sql("SELECT k FROM t"), ["1"])
