@@ -16,6 +16,13 @@ function(samovar_add_family)
   samovar_add_plugin(${name} SOURCES ${sources} LIBRARIES ${ARGN})
   set_target_properties(plugin_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/samovar)
   target_link_options(plugin_${name} PRIVATE LINKER:--no-undefined)
+  # A family that needs large libraries is a package of its own.
+  set(component runtime)
+  if(name MATCHES "^(database|excel|json|net|script|xml|yaml)$")
+    set(component ${name})
+    set_property(GLOBAL APPEND PROPERTY SAMOVAR_SEPARATE_FAMILIES ${name})
+  endif()
+  install(TARGETS plugin_${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/samovar COMPONENT ${component})
 endfunction()
 
 # samovar_add_unit_tests([SOURCES <file>...] [LIBRARIES <library>...])

@@ -9,7 +9,7 @@ target_compile_features(samovar PUBLIC cxx_std_20)
 target_include_directories(samovar PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
 target_include_directories(samovar SYSTEM PRIVATE ${CONCURRENTQUEUE_INCLUDE_DIR})
 target_link_libraries(samovar PUBLIC fmt::fmt PRIVATE pugixml::pugixml Threads::Threads ${CMAKE_DL_LIBS})
-target_link_options(samovar PRIVATE LINKER:-Bsymbolic-functions)
+target_link_options(samovar PRIVATE LINKER:-Bsymbolic-functions LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 find_library(CCTZ_LIBRARY cctz REQUIRED)
 find_package(FastFloat REQUIRED)

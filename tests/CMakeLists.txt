@@ -20,8 +20,8 @@ foreach(family IN LISTS families)
   set_tests_properties(${family}/spilling PROPERTIES ENVIRONMENT SAMOVAR_MEMORY=1)
 endforeach()
 
-# Tests of the programs as processes: signals, streams, the environment and the examples.
-file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} programs/test_*.py)
+# Tests of the programs as processes: signals, streams, the environment, the examples and the installed tree.
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} programs/test_*.py package/test_*.py)
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE "test_(.*)\\.py" "\\1" name ${script})
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${script}

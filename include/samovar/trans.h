@@ -29,6 +29,7 @@ struct StepStatus {
 using RowListener = std::function<void(std::size_t copy, const Batch& batch)>;
 /// The same for the rows that a step rejects, as they came in, with one reason for each.
 using ErrorListener = std::function<void(std::size_t copy, const Batch& batch, std::span<const RowError> reasons)>;
+using LayoutListener = std::function<void(const Layout& layout)>;
 
 /// One run of a transformation.
 class Trans final : public Execution {
@@ -47,6 +48,8 @@ class Trans final : public Execution {
   /// Each throws if there is no such step.
   void on_rows(const std::string& step, RowListener listener);
   void on_error_rows(const std::string& step, ErrorListener listener);
+  /// Tells the fields of the step's output before its rows, also if none follows. It is called as a RowListener is.
+  void on_layout(const std::string& step, LayoutListener listener);
 
   /// Loads every step's options and initialises every copy. Logs and throws the failure if one cannot run; no row has
   /// moved then.

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <numeric>
 
 #include "keyed_input.h"
+#include "samovar/sdk/flow.h"
 #include "samovar/sdk/sorter.h"
 #include "samovar/sdk/step.h"
 
@@ -45,18 +47,42 @@ bool fill_in_order(KeyedInput& input) {
   return true;
 }
 
+/// Whether every hop out of the step leads to Sort rows, so that disorder in the merged stream cannot matter.
+bool is_sorted_again(StepContext& context) {
+  const TransMeta& trans = context.flow().meta();
+  bool has_hop = false;
+  for (const Hop& hop : trans.hops()) {
+    if (trans.steps()[hop.from].name != context.name()) continue;
+    if (trans.steps()[hop.to].type != "SortRows") return false;
+    has_hop = true;
+  }
+  return has_hop;
+}
+
+/// Taking the least head each time, as Kettle does, orders unsorted inputs by each key's greatest predecessor.
+std::vector<Text> running_maximum(std::span<const Text> keys) {
+  std::vector<Text> maxima(keys.size());
+  std::partial_sum(keys.begin(), keys.end(), maxima.begin(), [](Text a, Text b) { return std::max(a, b, is_less); });
+  return maxima;
+}
+
 /// The rows that no later batch can come before: those up to the earliest end of a current batch. Among equal keys an
 /// earlier input comes first.
-Batch merge_round(const std::vector<KeyedInput*>& inputs) {
-  const auto first_to_end = std::min_element(inputs.begin(), inputs.end(), [](const auto* a, const auto* b) {
-    return is_less(a->keys_ahead().back(), b->keys_ahead().back());
-  });
-  const Text bound = (*first_to_end)->keys_ahead().back();
+Batch merge_round(const std::vector<KeyedInput*>& inputs, bool are_sorted) {
+  std::vector<std::vector<Text>> maxima(inputs.size());
+  std::vector<std::span<const Text>> ranks;
+  for (std::size_t index = 0; index < inputs.size(); ++index) {
+    if (!are_sorted) maxima[index] = running_maximum(inputs[index]->keys_ahead());
+    ranks.push_back(are_sorted ? inputs[index]->keys_ahead() : maxima[index]);
+  }
+  const auto first_to_end =
+      std::min_element(ranks.begin(), ranks.end(), [](auto a, auto b) { return is_less(a.back(), b.back()); });
+  const Text bound = first_to_end->back();
   std::vector<Batch> parts;
   std::vector<Text> keys;
-  for (auto next = inputs.begin(); next != inputs.end(); ++next) {
-    KeyedInput& input = **next;
-    const auto ahead = input.keys_ahead();
+  for (auto next = ranks.begin(); next != ranks.end(); ++next) {
+    KeyedInput& input = *inputs[next - ranks.begin()];
+    const std::span<const Text> ahead = *next;
     const auto end = next <= first_to_end ? std::upper_bound(ahead.begin(), ahead.end(), bound, is_less)
                                           : std::lower_bound(ahead.begin(), ahead.end(), bound, is_less);
     if (end == ahead.begin()) continue;
@@ -84,15 +110,16 @@ class SortedMerge : public WithSettings<SortedMergeSettings> {
   }
 
   void run(Streams& streams) override {
+    const bool checks_order = !is_sorted_again(context());
     std::vector<KeyedInput> inputs;
     for (Input* input : streams.inputs()) inputs.emplace_back(*input, keys_.value());
     while (true) {
       std::vector<KeyedInput*> live;
       for (KeyedInput& input : inputs) {
-        if (fill_in_order(input)) live.push_back(&input);
+        if (checks_order ? fill_in_order(input) : input.fill()) live.push_back(&input);
       }
       if (live.empty()) return;
-      streams.put(merge_round(live).extended(output_layout(), {}));
+      streams.put(merge_round(live, checks_order).extended(output_layout(), {}));
     }
   }
 

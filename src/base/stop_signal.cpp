@@ -30,6 +30,13 @@ std::shared_ptr<void> StopSignal::on_stop(std::function<void()> cancel) {
           }};
 }
 
+void log_failure(const Log& log, std::string_view message) noexcept {
+  try {
+    log.write(LogLevel::Error, message);
+  } catch (...) {
+  }
+}
+
 Error current_error(const std::string& step) {
   try {
     throw;

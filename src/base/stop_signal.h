@@ -36,6 +36,9 @@ class StopSignal {
   std::list<std::function<void()>> cancels_;
 };
 
+/// For a run that has failed already, so that it has no use for another failure from the host's sink.
+void log_failure(const Log& log, std::string_view message) noexcept;
+
 /// The exception in flight as an Error of that step or job entry. Call it in a catch block.
 Error current_error(const std::string& step);
 

@@ -125,10 +125,4 @@ Batch SpillFile::read(const Ticket& ticket) const {
   return decode(encoded, ticket);
 }
 
-void SpillFile::discard(const Ticket& ticket) const {
-  // A file system that cannot punch holes gives the space back when the file is closed.
-  fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(ticket.offset),
-            static_cast<off_t>(ticket.bytes));
-}
-
 }

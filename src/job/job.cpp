@@ -65,8 +65,8 @@ void Job::prepare() {
 void Job::walk() {
   State& state = *state_;
   const LogLevel level = parent() != nullptr ? LogLevel::Detailed : LogLevel::Minimal;
-  log().write(level, "Start of job execution");
   try {
+    log().write(level, "Start of job execution");
     const std::size_t start = meta().start().value();
     do {
       Position from =
@@ -76,13 +76,13 @@ void Job::walk() {
       if (state.is_stopped_by_host) state.record(Error(ErrorKind::Stopped, "the run was stopped"));
       if (state.progress) state.progress->finish(state.result);
     } while (meta().entries()[start].xml.flag("repeat") && !state.stop.is_raised());
+    log().write(level, "Job execution finished");
   } catch (...) {
     state.record(current_error(""));
-    log().write(LogLevel::Error, state.result.error->what());
+    log_failure(log(), state.result.error->what());
   }
   state.runner->finish_log(state.result);
   end();
-  log().write(level, "Job execution finished");
 }
 
 void Job::start() {

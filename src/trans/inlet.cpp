@@ -77,12 +77,34 @@ bool Inlet::is_ready() const {
          std::all_of(open_.begin(), open_.end(), [](const RowSet* row_set) { return row_set->is_drained(); });
 }
 
+void Inlet::keep_hop_order() {
+  constexpr std::chrono::milliseconds patience{500};
+  const auto now = std::chrono::steady_clock::now;
+  if (!hop_order_ends_) hop_order_ends_ = now() + patience;
+  const auto first_has_news = [this] { return open_.front()->has_batch() || open_.front()->is_drained(); };
+  const auto another_is_full = [this] {
+    return std::any_of(open_.begin() + 1, open_.end(), [](const RowSet* row_set) { return !row_set->has_room(); });
+  };
+  while (true) {
+    is_in_hop_order_ = !another_is_full() && now() < *hop_order_ends_;
+    if (!is_in_hop_order_ || first_has_news()) return;
+    port_->flush();
+    port_->waiter.sleep_unless([&] { return first_has_news() || another_is_full(); },
+                               {.awaited = {}, .until = hop_order_ends_});
+  }
+}
+
 std::optional<Batch> Inlet::take() {
   while (true) {
     std::erase_if(open_, [](const RowSet* row_set) { return row_set->is_drained(); });
     // After the look at the row sets: a sender that was stopped has closed them too, and that is not the end of data.
     port_->stop.check();
     if (open_.empty()) return std::nullopt;
+    if (is_in_hop_order_ && open_.size() > 1) {
+      keep_hop_order();
+      if (is_in_hop_order_ && !open_.front()->has_batch()) continue;
+      turn_ = 0;
+    }
     for (std::size_t tried = 0; tried < open_.size(); ++tried) {
       RowSet& row_set = *open_[turn_++ % open_.size()];
       if (!row_set.has_batch()) continue;

@@ -33,6 +33,8 @@ class Inlet final : public Input {
 
  private:
   void wait_for(const RowSet& row_set, const std::function<bool()>& is_ready);
+  /// Waits until the first open row set has a batch or has ended, unless that would hold anything up.
+  void keep_hop_order();
   Batch conform(Batch batch, const RowSet& from) const;
 
   Port* port_;
@@ -41,6 +43,9 @@ class Inlet final : public Input {
   std::vector<RowSet*> row_sets_;
   std::vector<RowSet*> open_;
   std::size_t turn_ = 0;
+  /// Small inputs merge in the order of their hops, as they mostly do in Kettle, so that reruns give the same rows.
+  bool is_in_hop_order_ = true;
+  std::optional<std::chrono::steady_clock::time_point> hop_order_ends_;
   Layout layout_;
 };
 

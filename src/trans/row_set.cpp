@@ -104,9 +104,7 @@ Batch RowSet::take() {
   --entries_;
   producer().wake();
   if (!entry.ticket) return std::move(entry.batch);
-  Batch batch = queue_->overflow->read(*entry.ticket);
-  queue_->overflow->discard(*entry.ticket);
-  return batch;
+  return queue_->overflow->read(*entry.ticket);
 }
 
 void RowSet::abandon() {

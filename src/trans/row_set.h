@@ -37,6 +37,7 @@ class RowSet {
   /// Null until it is announced. A producer that ends without announcing gives one without fields.
   Layout layout() const { return is_announced_ ? layout_ : nullptr; }
   bool has_batch() const { return entries_ > 0; }
+  bool has_room() const;
   bool is_drained() const { return is_closed_ && entries_ == 0; }
   /// Requires `has_batch`.
   Batch take();
@@ -45,7 +46,6 @@ class RowSet {
 
  private:
   struct Queue;
-  bool has_room() const;
 
   std::atomic<Waiter*> producer_;
   std::atomic<Waiter*> consumer_;

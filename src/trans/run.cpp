@@ -165,8 +165,8 @@ void Run::wire() {
 void Run::start() {
   prepare();
   if (phase_ != Phase::Prepared) return;
-  phase_ = Phase::Started;
   trans.log().print(LogLevel::Basic, "Dispatching started for transformation [{}]", meta.name());
+  phase_ = Phase::Started;
   for (const auto& copy : copies_) {
     try {
       copy->start();
@@ -256,7 +256,7 @@ bool Run::fail(const Error& error, StepCopy* copy) {
     }
   }
   const Log& log = copy != nullptr ? copy->log() : trans.log();
-  if (embedder_ == nullptr || !is_stop) log.write(LogLevel::Error, copy != nullptr ? error.cause() : error.what());
+  if (embedder_ == nullptr || !is_stop) log_failure(log, copy != nullptr ? error.cause() : error.what());
   stop_where([](StepCopy& other) { return !other.explains_failure(); });
   return true;
 }

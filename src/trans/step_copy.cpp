@@ -67,9 +67,13 @@ void StepCopy::execute() {
   }
   const Counters c = counters_.snapshot();
   const bool did_anything = (c.input | c.output | c.read | c.written | c.updated | c.rejected | c.errors) != 0;
-  log_.print(did_anything ? LogLevel::Basic : LogLevel::Detailed,
-             "Finished processing (I={}, O={}, R={}, W={}, U={}, E={})", c.input, c.output, c.read, c.written,
-             c.updated, c.errors + c.rejected);
+  try {
+    log_.print(did_anything ? LogLevel::Basic : LogLevel::Detailed,
+               "Finished processing (I={}, O={}, R={}, W={}, U={}, E={})", c.input, c.output, c.read, c.written,
+               c.updated, c.errors + c.rejected);
+  } catch (...) {
+    report(current_error(name()));
+  }
   finish();
 }
 

@@ -62,7 +62,9 @@ void StepStreams::announce_bound(const Layout& output) {
 }
 
 void StepStreams::announce(const Layout& layout) {
-  if (!output_layout_) output_layout_ = layout;
+  if (output_layout_) return;
+  output_layout_ = layout;
+  for (const LayoutListener& listener : owner_.listeners.layouts) listener(layout);
   main_output_->announce(layout);
   for (auto& [step, outlet] : target_outputs_) {
     if (!outlet.hops().front()->has_own_layout) outlet.announce(layout);

@@ -13,6 +13,7 @@ namespace samovar {
 struct Listeners {
   std::vector<RowListener> rows;
   std::vector<ErrorListener> error_rows;
+  std::vector<LayoutListener> layouts;
 };
 
 /// All the hops of one step copy, as its step sees them.

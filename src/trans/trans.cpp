@@ -33,6 +33,10 @@ void Trans::on_error_rows(const std::string& step, ErrorListener listener) {
   listeners_of(*run_, step).error_rows.push_back(std::move(listener));
 }
 
+void Trans::on_layout(const std::string& step, LayoutListener listener) {
+  listeners_of(*run_, step).layouts.push_back(std::move(listener));
+}
+
 void Trans::prepare() { run_->prepare(); }
 void Trans::start() { run_->start(); }
 const Result& Trans::wait() { return run_->wait(); }

@@ -14,8 +14,10 @@ void Waiter::sleep_unless(const std::function<bool()>& is_ready, const Reason& r
   asleep_ = true;
   if (interrupted_ || is_ready()) {
     asleep_ = false;
+  } else if (reason_ = &reason; reason.until) {
+    wakeup_.wait_until(lock, *reason.until, [this] { return !asleep_; });
+    asleep_ = false;
   } else {
-    reason_ = &reason;
     if (const std::vector<Waiter*> knot = find_knot(); !knot.empty()) untie(knot);
     wakeup_.wait(lock, [this] { return !asleep_; });
   }
@@ -41,7 +43,7 @@ std::vector<Waiter*> Waiter::find_knot() {
   std::vector<Waiter*> reached{this};
   for (std::size_t next = 0; next < reached.size(); ++next) {
     for (Waiter* awaited : reached[next]->reason_->awaited) {
-      if (!awaited->asleep_) return {};
+      if (!awaited->asleep_ || awaited->reason_->until) return {};
       if (std::exchange(awaited->last_search_, last_search_) != last_search_) reached.push_back(awaited);
     }
   }

@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,8 @@ class Waiter {
   struct Reason {
     std::vector<Waiter*> awaited;               ///< Any of them can end the wait.
     std::atomic<bool>* may_overflow = nullptr;  ///< Set for a wait on a full row set.
+    /// A wait that ends by itself is no part of a deadlock.
+    std::optional<std::chrono::steady_clock::time_point> until{};
   };
 
   Waiter(WaitGraph& graph, std::string name) : graph_(graph), name_(std::move(name)) {}

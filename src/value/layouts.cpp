@@ -8,6 +8,11 @@
 
 namespace samovar {
 
+bool have_same_types(const RowMeta& a, const RowMeta& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [](const auto& x, const auto& y) { return x.type == y.type; });
+}
+
 bool is_interchangeable(const RowMeta& a, const RowMeta& b) {
   const auto effects = [](const ValueMeta& field) {
     return std::tie(field.name, field.type, field.length, field.precision, field.mask, field.decimal_symbol,

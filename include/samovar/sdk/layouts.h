@@ -8,6 +8,8 @@
 /// that has rows, and a stream without rows need not match.
 namespace SAMOVAR_API samovar {
 
+bool have_same_types(const RowMeta& a, const RowMeta& b);
+
 /// Whether it makes no difference which of the two describes the rows.
 bool is_interchangeable(const RowMeta& a, const RowMeta& b);
 

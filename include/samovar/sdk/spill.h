@@ -70,10 +70,8 @@ class SpillFile {
   ~SpillFile();
 
   Ticket write(const Batch& batch);
-  /// The batch comes back in one buffer of `ticket.bytes`. It may be read again until it is discarded.
+  /// The batch comes back in one buffer of `ticket.bytes`. It may be read again.
   Batch read(const Ticket& ticket) const;
-  /// Gives the disk space back.
-  void discard(const Ticket& ticket) const;
 
  private:
   MemoryBudget& budget_;

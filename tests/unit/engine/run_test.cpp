@@ -199,6 +199,30 @@ TEST(Run, AnEmptyBranchDoesNotSetTheLayoutOfAMerge) {
   EXPECT_EQ(flow.rows("pick"), rows_of(numbers(2)));
 }
 
+TEST(Run, SmallInputsMergeInTheOrderOfTheirHops) {
+  Flows flow;
+  flow.source("late", numbers(1)).source("early", batch_of("n Integer", {{2}})).step("both", "Dummy");
+  flow.step("wait", "BlockUntilStepsFinish", "<steps><step><name>early</name><CopyNr>0</CopyNr></step></steps>");
+  ASSERT_TRUE(flow.hop("late", "wait").hop("wait", "both").hop("early", "both").run().success) << flow.log();
+  EXPECT_EQ(flow.rows("both"), rows_of(numbers(2)));
+}
+
+TEST(Run, SortedMergeToleratesDisorderOnlyBeforeASort) {
+  for (const std::string next : {"SortRows", "Dummy"}) {
+    const std::string keys = "<fields><field><name>n</name><ascending>Y</ascending></field></fields>";
+    Flows flow;
+    flow.source("a", batch_of("n Integer", {{3}, {1}, {5}})).source("b", batch_of("n Integer", {{2}, {4}}));
+    flow.step("merge", "SortedMerge", keys)
+        .step("next", next, keys)
+        .hop("a", "merge")
+        .hop("b", "merge")
+        .hop("merge", "next");
+    ASSERT_EQ(flow.run().success, next == "SortRows") << flow.log();
+    if (next == "Dummy") continue;
+    EXPECT_EQ(flow.rows("merge"), (std::vector<Row>{{2}, {3}, {1}, {4}, {5}}));
+  }
+}
+
 TEST(Run, AStopOrTheDestructorEndsAnEndlessRun) {
   for (const bool calls_stop : {true, false}) {
     Flows flow;

@@ -1,4 +1,4 @@
-#include "support/flow.h"
+#include "samovar/testing.h"
 
 #include <map>
 #include <mutex>
@@ -27,12 +27,10 @@ class CollectedLog : public LogSink {
   std::string text_;
 };
 
-struct LiteralSettings {
-  std::int64_t address = 0;
-  void declare(Options& options) { options.add("address", address, "Where the test keeps the batch."); }
-};
+using Sources = std::map<std::string, Batch>;
+std::shared_ptr<Sources> sources_of(Execution& run) { return run.shared<Sources>("LiteralRows"); }
 
-class LiteralRows : public WithSettings<LiteralSettings> {
+class LiteralRows : public WithSettings<NoSettings> {
  public:
   static constexpr StepTraits traits{};
   using WithSettings::WithSettings;
@@ -41,7 +39,7 @@ class LiteralRows : public WithSettings<LiteralSettings> {
   void run(Streams& streams) override { streams.put(rows().extended(output_layout(), {})); }
 
  private:
-  const Batch& rows() const { return *reinterpret_cast<const Batch*>(settings().address); }  // NOLINT
+  const Batch& rows() const { return sources_of(context().execution())->at(context().name()); }
 };
 
 }
@@ -73,7 +71,7 @@ std::vector<Row> rows_of(const Batch& batch) {
 struct TestFlow::State {
   std::shared_ptr<CollectedLog> log = std::make_shared<CollectedLog>();
   std::optional<Engine> engine;
-  std::vector<std::unique_ptr<Batch>> sources;
+  Sources sources;
   std::string info, hops, steps, errors;
   std::mutex mutex;
   std::map<std::string, std::map<std::size_t, std::vector<Batch>>> written;
@@ -90,9 +88,8 @@ TestFlow::~TestFlow() = default;
 Engine& TestFlow::engine() { return *state_->engine; }
 
 TestFlow& TestFlow::source(const std::string& name, const Batch& rows, const std::string& options) {
-  const Batch* kept = state_->sources.emplace_back(std::make_unique<Batch>(rows)).get();
-  return step(name, "LiteralRows",
-              fmt::format("<address>{}</address>{}", reinterpret_cast<std::intptr_t>(kept), options));
+  state_->sources[name] = rows;
+  return step(name, "LiteralRows", options);
 }
 
 TestFlow& TestFlow::step(const std::string& name, const std::string& type, const std::string& options) {
@@ -128,6 +125,7 @@ std::string TestFlow::xml() const {
 Trans& TestFlow::trans() {
   if (state_->trans) return *state_->trans;
   Trans& trans = state_->trans.emplace(engine(), TransMeta::from_string(xml()));
+  *sources_of(trans) = state_->sources;
   for (const StepMeta& step : trans.meta().steps()) {
     trans.on_rows(step.name, [this, name = step.name](std::size_t copy, const Batch& batch) {
       const std::lock_guard lock(state_->mutex);
@@ -157,6 +155,14 @@ std::vector<Row> TestFlow::rows(const std::string& step) const {
 }
 
 std::string TestFlow::log() const { return state_->log->text(); }
+
+std::vector<Row> run_step(const std::string& type, const std::string& options, const Batch& input,
+                          EngineOptions engine) {
+  TestFlow flow(std::move(engine));
+  const Result result = flow.source("input", input).step(type, type, options).hop("input", type).run();
+  if (result.error) throw Error(*result.error);
+  return flow.rows(type);
+}
 
 }
 
