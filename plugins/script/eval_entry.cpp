@@ -10,7 +10,14 @@ namespace {
 struct EvalSettings {
   std::string script;
 
-  void declare(Options& options) { options.add("script", script, "The JavaScript, whose last value is the result."); }
+  void declare(Options& options) {
+    options.add("script", script, "The JavaScript, whose last value is the result.");
+    // An entry is made only when the job reaches it, and a refusal must come before the job starts.
+    if (script.empty()) return;
+    Realm realm(nullptr);
+    realm.call("addTab", {0, "script", script});
+    realm.call("refuseJava", {}, ErrorKind::Unsupported);
+  }
 };
 
 /// The rows of a result, by their number.
@@ -23,17 +30,11 @@ class ResultRows {
   std::int64_t size() const { return static_cast<std::int64_t>(starts_.back()); }
   const RowMeta& fields(std::size_t row) const { return batches_[batch_of(row)].fields(); }
 
-  /// Dates come as milliseconds, and BigNumbers as text.
   Value cell(std::size_t row, std::size_t column, Type type, const Conventions& conventions) const {
     const std::size_t batch = batch_of(row);
     const ValueMeta& field = fields(row)[column];
-    Value value = Converter(field, type, conventions).convert(batches_[batch].column(column).value(row - starts_[batch]));
-    switch (value.type()) {
-      case Type::Date: return value.date();
-      case Type::BigNumber: return value.decimal().to_string();
-      case Type::Integer: return std::to_string(value.integer());
-      default: return value;
-    }
+    const Value value = batches_[batch].column(column).value(row - starts_[batch]);
+    return portable(Converter(field, type, conventions).convert(value));
   }
 
  private:
@@ -50,38 +51,34 @@ class Eval : public JobEntry<EvalSettings> {
   static constexpr EntryTraits traits{
       .title = "JavaScript", .summary = "Runs JavaScript, and is true if its last value is.", .keeps_errors = true};
 
-  Eval(const Settings& settings, EntryContext& context) : JobEntry(settings, context), realm_(context) {
-    define_natives(realm_, context);
-    realm_.call("addTab", {0, "script", settings.script});
-    realm_.call("refuseJava", {}, ErrorKind::Unsupported);
-  }
+  using JobEntry::JobEntry;
 
   void run(Result& result) override {
     const ResultRows rows(result);
-    realm_.define("rowFields", [&](const Arguments& in) { return describe_fields(rows.fields(in.position(0))); });
-    realm_.define("rowCell", [&](const Arguments& in) {
+    Realm realm(&context());
+    define_natives(realm, context());
+    realm.call("addTab", {0, "script", settings().script});
+    realm.define("rowFields", [&](const Arguments& in) { return describe_fields(rows.fields(in.position(0))); });
+    realm.define("rowCell", [&](const Arguments& in) {
       return rows.cell(in.position(0), in.position(1), static_cast<Type>(in.integer(2)), context().conventions());
     });
-    realm_.define("resultFiles", [&](const Arguments&) {
+    realm.define("resultFiles", [&](const Arguments&) {
       Row paths;
       for (const ResultFile& file : result.files) paths.emplace_back(file.path);
       return paths;
     });
-    realm_.define("logText", [&](const Arguments&) { return result.log_text; });
-    realm_.define("setExitStatus", [&](const Arguments& in) {
+    realm.define("logText", [&](const Arguments&) { return result.log_text; });
+    realm.define("setExitStatus", [&](const Arguments& in) {
       result.exit_status = static_cast<int>(in.integer(0));
       return Reply();
     });
     const Counters lines = result.counters;
     result.counters.errors = 0;
-    result.success = realm_.call(
-        "evaluateEntry", {result.success, rows.size(), lines.errors, result.exit_status, result.entry_number,
-                          result.files_retrieved, lines.input, lines.output, lines.read, lines.written, lines.updated,
-                          lines.rejected, lines.deleted});
+    result.success =
+        realm.call("evaluateEntry", {result.success, rows.size(), lines.errors, result.exit_status, result.entry_number,
+                                     result.files_retrieved, lines.input, lines.output, lines.read, lines.written,
+                                     lines.updated, lines.rejected, lines.deleted});
   }
-
- private:
-  Realm realm_;
 };
 
 }

@@ -13,13 +13,17 @@ void define_text_natives(Realm& realm, const Conventions& conventions);
 void define_date_natives(Realm& realm, const Conventions& conventions);
 /// Variables, the log, files and processes.
 void define_system_natives(Realm& realm, Context& context);
+void define_query_native(Realm& realm, Context& context);
 
 inline void define_natives(Realm& realm, Context& context) {
   define_text_natives(realm, context.conventions());
   define_date_natives(realm, context.conventions());
   define_system_natives(realm, context);
+  define_query_native(realm, context);
 }
 
+/// As a Reply can carry it whole: dates as milliseconds, Integers and BigNumbers as text.
+Value portable(const Value& value);
 /// The fields, flat, as `RowMeta` in runtime/rows.js takes them.
 Row describe_fields(const RowMeta& fields);
 

@@ -73,6 +73,19 @@ void set_member(JSContextRef js, JSObjectRef object, const std::string& name, JS
   JSObjectSetProperty(js, object, js_string(name).get(), value, kJSPropertyAttributeNone, nullptr);
 }
 
+/// Returns `entries`, or null. The runtime has a global object of its own, so that it works whatever a script does to
+/// the standard objects, and leaves the script's `RegExp.$1` alone.
+JSValueRef load_runtime(JSContextRef scripts, JSValueRef host) {
+  JSGlobalContextRef js = JSGlobalContextCreateInGroup(JSContextGetGroup(scripts), nullptr);
+  const std::string source = std::string("(function (host) { 'use strict';") + runtime_source + "return entries; })";
+  JSValueRef result = JSEvaluateScript(js, js_string(source).get(), nullptr, js_string("runtime").get(), 1, nullptr);
+  if (result != nullptr) {
+    result = JSObjectCallAsFunction(js, JSValueToObject(js, result, nullptr), nullptr, 1, &host, nullptr);
+  }
+  JSGlobalContextRelease(js);
+  return result;
+}
+
 /// The options are the process's, and freeze with its first context.
 JSGlobalContextRef new_context() {
   // By default each look for a stop would come as a signal, and throw the compiled code away.
@@ -131,7 +144,7 @@ struct Realm::Callbacks {
     Realm& realm = function.realm;
     try {
       if (!realm.ending_) {
-        realm.context_.check_stop();
+        realm.context_->check_stop();
         const Reply reply = function.native({js, {values, count}});
         return reply.list ? js_array(js, *reply.list) : js_value(js, reply.value);
       }
@@ -166,23 +179,14 @@ struct Realm::Callbacks {
   }
 };
 
-Realm::Realm(Context& context) : context_(context), js_(new_context()), host_(JSObjectMake(js_, nullptr, nullptr)) {
+Realm::Realm(Context* context) : context_(context), js_(new_context()), host_(JSObjectMake(js_, nullptr, nullptr)) {
   JSValueProtect(js_, host_);
   JSClassDefinition definition = kJSClassDefinitionEmpty;
   definition.callAsFunction = Callbacks::native;
   function_class_ = JSClassCreate(&definition);
   set_member(js_, host_, "evaluate", JSObjectMakeFunctionWithCallback(js_, nullptr, Callbacks::evaluate));
 
-  // The runtime keeps the standard objects to itself, as a field may be called Date or Number.
-  const std::string source = std::string(
-                                 "(function (host) { 'use strict'; const {Array, BigInt, Boolean, Date, Error, JSON, "
-                                 "Map, Math, Number, Object, Proxy, RegExp, Set, String, Symbol} = globalThis;") +
-                             runtime_source + "return entries; })";
-  JSValueRef result = JSEvaluateScript(js_, js_string(source).get(), nullptr, js_string("runtime").get(), 1, nullptr);
-  const JSValueRef host = host_;
-  if (result != nullptr) {
-    result = JSObjectCallAsFunction(js_, JSValueToObject(js_, result, nullptr), nullptr, 1, &host, nullptr);
-  }
+  const JSValueRef result = load_runtime(js_, host_);
   if (result == nullptr) {
     JSGlobalContextRelease(js_);
     JSClassRelease(function_class_);
@@ -206,10 +210,11 @@ void Realm::define(const std::string& name, Native native, OnError on_error) {
 }
 
 bool Realm::call(const std::string& entry, const Row& arguments, ErrorKind kind) {
-  const std::shared_ptr<void> watch = context_.on_stop([this] { stopped_ = true; });
+  const std::shared_ptr<void> watch = context_ != nullptr ? context_->on_stop([this] { stopped_ = true; }) : nullptr;
   JSValueRef thrown = nullptr;
   const JSValueRef result = invoke(js_, entries_, entry, js_array(js_, arguments), &thrown);
-  const JSValueRef message = thrown == nullptr || ending_ ? nullptr : invoke(js_, entries_, "describe", thrown, nullptr);
+  const JSValueRef message =
+      thrown == nullptr || ending_ ? nullptr : invoke(js_, entries_, "describe", thrown, nullptr);
   if (ending_) std::rethrow_exception(ending_);
   if (stopped_) throw Interrupted{};
   if (thrown == nullptr) return JSValueToBoolean(js_, result);

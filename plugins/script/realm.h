@@ -69,7 +69,8 @@ class Realm {
   /// What an Error from a native function does: a script may catch it, or it ends the call into the realm.
   enum class OnError { Throw, End };
 
-  explicit Realm(Context& context);
+  /// Without a context it can only read scripts.
+  explicit Realm(Context* context);
   Realm(const Realm&) = delete;
   Realm& operator=(const Realm&) = delete;
   ~Realm();
@@ -84,7 +85,7 @@ class Realm {
   struct Function;
   struct Callbacks;
 
-  Context& context_;
+  Context* context_;
   OpaqueJSContext* js_;
   OpaqueJSClass* function_class_;
   OpaqueJSValue* host_;

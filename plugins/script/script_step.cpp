@@ -61,10 +61,10 @@ std::size_t add_field(RowMeta& fields, const ScriptField& field, const Conventio
   if (field.replaces) {
     index = fields.index_of(fields.find(field.variable) ? field.variable : name);
   } else {
-    index = fields.add({.name = name, .type = field.type});
+    const std::string mask = is_numeric(field.type) ? default_mask(field.type, conventions) : "";
+    index = fields.add({.name = name, .mask = mask});
   }
   ValueMeta& meta = fields[index];
-  if (meta.mask.empty() && is_numeric(field.type)) meta.mask = default_mask(field.type, conventions);
   meta.type = field.type;
   meta.length = field.length;
   meta.precision = field.precision;
@@ -79,7 +79,7 @@ class ScriptStep : public WithSettings<ScriptSettings> {
                                      .summary = "Runs JavaScript for each row, and adds its variables as fields.",
                                      .error_code = "SCR-001"};
 
-  ScriptStep(const Settings& settings, StepContext& context) : WithSettings(settings, context), realm_(context) {
+  ScriptStep(const Settings& settings, StepContext& context) : WithSettings(settings, context), realm_(&context) {
     define_natives(realm_, context);
     if (settings.only_script.empty()) {
       for (const Tab& tab : settings.tabs) realm_.call("addTab", {tab.role, tab.name, tab.source});

@@ -67,7 +67,7 @@ void define_files(Realm& realm, Context& context) {
   using Path = const std::string&;
   realm.define("fileFacts", [&](const Arguments& in) {
     const FileInfo file = context.files().info(context.files().resolve(in.text(0)));
-    return Row{static_cast<int>(file.kind), file.size,  file.modified, short_name(file.path), file_extension(file.path),
+    return Row{static_cast<int>(file.kind), file.size, file.modified, short_name(file.path), file_extension(file.path),
                parent_folder(file.path),    file.path};
   });
   realm.define("readFile", [&](const Arguments& in) {
@@ -127,6 +127,10 @@ void define_system_natives(Realm& realm, Context& context) {
   define_files(realm, context);
   realm.define("log", [&](const Arguments& in) {
     context.log().print(static_cast<LogLevel>(in.integer(0)), "{}", in.text(1));
+    return Reply();
+  });
+  realm.define("warn", [&](const Arguments& in) {
+    context.log().warning(in.text(0));
     return Reply();
   });
   realm.define("sleep", [&](const Arguments& in) {

@@ -1,10 +1,17 @@
-// What the other files share. They are joined into one function, so scripts see only what is put in `scope`.
+// What the other files share. They are joined into one function, and scripts see only what is put in `scope`.
 
 /**
  * The scripts' global object.
  * @type {any}
  */
-const scope = globalThis;
+const scope = host.evaluate('globalThis', '', false);
+/**
+ * The scripts' own classes, which are not this runtime's. They are taken now, as a field may be called Date.
+ * @type {Pick<typeof globalThis, 'Boolean' | 'Date' | 'Error' | 'Number' | 'String'>}
+ */
+const Their = {
+  Boolean: scope.Boolean, Date: scope.Date, Error: scope.Error, Number: scope.Number, String: scope.String,
+};
 
 /** Kettle's type numbers. */
 const Type = {None: 0, Number: 1, String: 2, Date: 3, Boolean: 4, Integer: 5, BigNumber: 6, Binary: 8, Timestamp: 9};
@@ -14,15 +21,15 @@ const typeNames = ['None', 'Number', 'String', 'Date', 'Boolean', 'Integer', 'Bi
 const Level = {Error: 1, Minimal: 2, Basic: 3, Detailed: 4, Debug: 5, Rowlevel: 6};
 
 /** @type {(message: string) => never} */
-const fail = message => { throw new Error(message); };
+const fail = message => { throw new Their.Error(message); };
 
 /**
  * A user's value for a message.
  * @param {any} value
  */
 function quote(value) {
-  const text = String(value);
-  return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}...` : text);
+  const text = String(value).replace(/[\r\n]/g, ' ');
+  return `'${text.length > 80 ? `${text.slice(0, 80)}...` : text}'`;
 }
 
 /**
@@ -53,7 +60,7 @@ function charactersOf(bytes) {
 }
 
 /** @param {any} value */
-function isBytes(value) { return value instanceof Int8Array || Array.isArray(value); }
+function isBytes(value) { return ArrayBuffer.isView(value) || Array.isArray(value); }
 
 /**
  * Remembers the results of a function, up to a limit.

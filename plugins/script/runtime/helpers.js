@@ -180,8 +180,25 @@ const levelOfLetter = {
  */
 const levelsOfScope = {p: 1, g: 2, r: Infinity, s: Infinity};
 
+/**
+ * What JDBC would give for a cell that a native function has returned.
+ * @type {(type: number, cell: any) => any}
+ */
+function javaValue(type, cell) {
+  if (cell === null || type === Type.Boolean) return cell;
+  if (type === Type.Date || type === Type.Timestamp) return new JavaDate(cell, 0);
+  if (type === Type.Binary) return bytesOf(cell);
+  return type === Type.String ? new JavaString(cell) : new JavaNumber(type, String(cell));
+}
+
 /** @type {Helpers} */
 const systemHelpers = {
+  fireToDB(connection, sql) {
+    const [width, ...cells] = host.query(String(connection), String(sql));
+    const types = cells.splice(0, width);
+    return Array.from({length: cells.length / width},
+      (_, row) => types.map((type, column) => javaValue(type, cells[row * width + column])));
+  },
   getVariable(name, fallback) {
     if (arguments.length !== 2) fail('getVariable needs a name and a default');
     const value = findVariable(name);

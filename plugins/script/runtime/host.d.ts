@@ -58,10 +58,15 @@ declare const host: {
   copy(from: string, to: string): void;
   move(from: string, to: string): void;
   log(level: number, message: string): void;
+  warn(message: string): void;
   sleep(milliseconds: number): void;
   execute(words: string): string;
   resolveHost(name: string, toName: boolean): string | null;
   randomBytes(count: number): string;
+
+  // query_native.cpp
+  /** The number of columns, the type of each, then the cells row by row. */
+  query(connection: string, sql: string): any[];
 
   // exchange.cpp, in a step
   fields(ofOutput: boolean): any[];

@@ -42,7 +42,13 @@ const newDecimal = value => new JavaNumber(Type.BigNumber, String(value)).add(0)
  * @param {any} value
  */
 const javaText = value =>
-  typeof value === 'number' || value instanceof Number ? host.doubleText(+value) : String(value);
+  typeof value === 'number' || value instanceof Their.Number ? host.doubleText(+value) : String(value);
+/**
+ * BigDecimal's constructor takes every binary digit of a double.
+ * @param {any} value
+ */
+const exactDecimal = value =>
+  isNumber(value) ? newDecimal(value.toPrecision(100)).stripTrailingZeros().add(0) : newDecimal(value);
 
 class JavaStringBuilder {
   /** @param {any} start */
@@ -168,8 +174,9 @@ const javaClasses = {
     setProperty: (/** @type {string} */ name, /** @type {string} */ value) => host.setProperty(name, value),
   }),
   'java.lang.Thread': staticClass({sleep: (/** @type {number} */ time) => host.sleep(time)}),
-  'java.math.BigDecimal': javaClass(newDecimal, {
-    valueOf: newDecimal, ZERO: new JavaNumber(Type.BigNumber, '0'), ONE: new JavaNumber(Type.BigNumber, '1'),
+  'java.math.BigDecimal': javaClass(exactDecimal, {
+    valueOf: (/** @type {any} */ value) => newDecimal(javaText(value)),
+    ZERO: new JavaNumber(Type.BigNumber, '0'), ONE: new JavaNumber(Type.BigNumber, '1'),
     ...membersFor(roundingModes.map(mode => `ROUND_${mode}`), (_, index) => index),
   }),
   'java.math.RoundingMode': staticClass(membersFor(roundingModes, (_, index) => index)),
@@ -192,7 +199,7 @@ const javaClasses = {
   }),
   'java.util.Calendar': calendarClass,
   'java.util.Date': javaClass((/** @type {any} */ first = Date.now(), /** @type {number[]} */ ...rest) => new JavaDate(
-    rest.length > 0 ? timeFromParts('', [+first + 1900, ...rest]) : isText(first) ? Date.parse(first)
+    rest.length > 0 ? timeFromParts('', [+first + 1900, ...rest]) : isText(first) ? Their.Date.parse(first)
       : Math.trunc(first))),
   'java.util.GregorianCalendar': calendarClass,
   'java.util.Locale': javaClass((/** @type {[string, string]} */ ...codes) => new JavaLocale(...codes), {
@@ -221,6 +228,9 @@ const javaClasses = {
     sha512Hex: hexDigest('SHA-512'),
   }),
 };
+// For `instanceof`.
+javaClasses['java.lang.String'].prototype = JavaString.prototype;
+javaClasses['java.util.Date'].prototype = JavaDate.prototype;
 
 /**
  * The classes as a tree of packages.
@@ -240,7 +250,7 @@ for (const [name, members] of Object.entries(javaClasses)) {
  */
 function missingJava(path, next) {
   const [root, member] = path;
-  if (next === '(' && /^(JavaImporter|JavaAdapter|sendMail|fireToDB)$/.test(root)) return `the function ${root}`;
+  if (next === '(' && /^(JavaImporter|JavaAdapter|sendMail)$/.test(root)) return `the function ${root}`;
   /** @type {Record<string, object>} */
   const kettleObjects = {_step_: StepFacade.prototype, _entry_: EntryFacade.prototype, parent_job: JobFacade.prototype,
     previous_result: ResultFacade.prototype};

@@ -30,7 +30,7 @@ function timeFromParts(zone, [year, month, day, hour = 0, minute = 0, second = 0
 }
 
 /** @param {any} value */
-function isDate(value) { return value instanceof JavaDate || value instanceof Date; }
+function isDate(value) { return value instanceof JavaDate || value instanceof Their.Date; }
 
 /**
  * The milliseconds of a Java or JavaScript date.
@@ -186,9 +186,9 @@ function installRunZone() {
   if (zone === machineZone) return;
   /** @param {number} wall */
   const instantOf = wall => wall - offsetAt(wall - offsetAt(wall));
-  const methods = /** @type {any} */ (Date.prototype);
+  const methods = /** @type {any} */ (Their.Date.prototype);
   /** @param {Date} date @returns {any} */
-  const shifted = date => new Date(date.getTime() + offsetAt(date.getTime()));
+  const shifted = date => new Their.Date(date.getTime() + offsetAt(date.getTime()));
   for (const part of ['FullYear', 'Month', 'Date', 'Day', 'Hours', 'Minutes', 'Seconds', 'Milliseconds']) {
     methods[`get${part}`] = function () { return shifted(this)[`getUTC${part}`](); };
     if (part === 'Day') continue;
@@ -199,12 +199,13 @@ function installRunZone() {
   methods.getYear = function () { return this.getFullYear() - 1900; };
   methods.getTimezoneOffset = function () { return -offsetAt(this.getTime()) / 60000; };
   const standardParse = Date.parse;
-  Date.parse = text => /^\d{4}(-\d\d){0,2}$|\dZ|GMT|UTC?\b|[ECMP][SD]T\b|:\d\d(\.\d+)? ?[-+]\d/.test(text)
+  Their.Date.parse = text => /^\d{4}(-\d\d){0,2}$|\dZ|GMT|UTC?\b|[ECMP][SD]T\b|:\d\d(\.\d+)? ?[-+]\d/.test(text)
     ? standardParse(text) : instantOf(standardParse(text + (/\dT\d/.test(text) ? 'Z' : ' UTC')));
-  scope.Date = new Proxy(Date, {
+  scope.Date = new Proxy(Their.Date, {
     construct(_, values) {
-      if (values.length > 1) return new Date(instantOf(Date.UTC(.../** @type {[number, number]} */ (values))));
-      return values.length === 0 ? new Date() : new Date(isText(values[0]) ? Date.parse(values[0]) : values[0]);
+      if (values.length > 1) return new Their.Date(instantOf(Date.UTC(.../** @type {[number, number]} */ (values))));
+      return values.length === 0 ? new Their.Date()
+        : new Their.Date(isText(values[0]) ? Their.Date.parse(values[0]) : values[0]);
     },
   });
 }

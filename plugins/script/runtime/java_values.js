@@ -68,10 +68,10 @@ class JavaString {
     return javaString(host.replace(this.text, pattern, other, false));
   }
 }
-Object.setPrototypeOf(JavaString.prototype, String.prototype);
+Object.setPrototypeOf(JavaString.prototype, Their.String.prototype);
 
 /** @param {any} value */
-function isText(value) { return typeof value === 'string' || value instanceof String; }
+function isText(value) { return typeof value === 'string' || value instanceof Their.String; }
 
 /** @type {(digits: string) => never} */
 const failInexact = digits => fail(`the Integer ${digits} is beyond 2^53, so JavaScript would round it`);
@@ -179,11 +179,11 @@ function installRhinoLibrary() {
       return isOctal ? standardParseInt(digits.replace('0', ''), 8) : standardParseInt(digits, radix);
     },
   });
-  defineHidden(String.prototype, {
+  defineHidden(Their.String.prototype, {
     equals(/** @type {any} */ other) { return String(this) === String(other); },
     equalsIgnoreCase(/** @type {any} */ other) { return String(this).toLowerCase() === String(other).toLowerCase(); },
   });
-  defineHidden(Date.prototype, {
+  defineHidden(Their.Date.prototype, {
     /** @this {Date} */
     toString() {
       const time = this.getTime();

@@ -112,16 +112,15 @@ class InputColumn {
     return typeof data === 'string' ? new JavaString(data) : data;
   }
 
-  // A variable is a wrapper object; pinned by javascript-fields-are-wrapper-objects. The first two are for speed.
-
-  /** @param {number} row */
-  stringVariable(row) { return this.kinds[row] === Kind.Text ? new String(this.textAt(row)) : this.variable(row); }
-  /** @param {number} row */
-  numberVariable(row) { return this.kinds[row] === Kind.Number ? new Number(this.numbers[row]) : this.variable(row); }
-  /** @param {number} row */
+  /**
+   * A wrapper object; pinned by javascript-fields-are-wrapper-objects.
+   * @param {number} row
+   */
   variable(row) {
     const data = this.dataAt(row);
-    if (!(data instanceof JavaNumber)) return data === null ? null : Object(data);
+    if (typeof data === 'boolean') return new Their.Boolean(data);
+    if (typeof data === 'string') return new Their.String(data);
+    if (!(data instanceof JavaNumber)) return data;
     // Its name may be in the script by chance, so only a use of the value fails.
     const use = () => failInexact(`${data.digits} in the field ${quote(this.field.name)}`);
     return new Proxy({}, {get: use, getPrototypeOf: use});
@@ -129,7 +128,7 @@ class InputColumn {
 }
 
 /** @param {any} value */
-const isNumber = value => typeof value === 'number' || value instanceof Number;
+const isNumber = value => typeof value === 'number' || value instanceof Their.Number;
 
 /**
  * Kettle's conversions of a script's value, which is not null or a Value, by type. They return undefined to refuse.

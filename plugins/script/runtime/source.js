@@ -85,7 +85,9 @@ class Script {
     this.tokens.forEach((token, index) => {
       const next = this.textAt(index + 1);
       if (token.isMember || next === ':') return;
-      if (token.text === 'throw') edits.set(index, `throw $$runtime.thrownAt(${quote(this.name)}, ${token.line}),`);
+      if (token.text === 'throw') {
+        edits.set(index, `throw $$runtime.thrownAt(${JSON.stringify(this.name)}, ${token.line}),`);
+      }
       if (token.text === 'for' && next === 'each') this.editForEach(index, edits);
       const isGlobal = token.text === 'var' ? !token.inFunction
         : token.depth === 0 && /^(const|let)$/.test(token.text) && identifier.test(next);
@@ -194,7 +196,7 @@ const scriptSupport = {
  * @param {any} thrown
  */
 function describe(thrown) {
-  if (!(thrown instanceof Error)) return `${lastThrow}: ${thrown}`;
+  if (!(thrown instanceof Error || thrown instanceof Their.Error)) return `${lastThrow}: ${thrown}`;
   const {sourceURL, line, stack} = /** @type {any} */ (thrown);
   const place = /script:(\S*?):(\d+)/.exec(`${sourceURL}:${line} ${stack}`);
   const what = thrown.name === 'Error' ? thrown.message : String(thrown);

@@ -88,6 +88,7 @@ class RowLoop {
      * @type {Map<number, string>}
      */
     this.results = new Map();
+    this.missing = new Set();
     /** The input row of each row that has not gone out yet. */
     this.sources = new Uint32Array(capacity);
     this.pending = 0;
@@ -185,15 +186,34 @@ class RowLoop {
     const references = this.mentioned.map(column => referenceTo(column.field.name));
     host.evaluate(references.filter(name => identifier.test(name)).map(name => `var ${name};`).join(''), '', false);
     return generate(this.mentioned.map(({field}, at) => {
-      const kind = field.type === Type.String ? 'stringVariable' : field.isNumeric() ? 'numberVariable' : 'variable';
-      return `${references[at]} = ${this.compatible ? `$$0.valueAt(${field.index})` : `$$${at + 1}.${kind}($$row)`};`;
-    }).join(''), [this, ...this.mentioned]);
+      if (this.compatible) return `${references[at]} = $$0.valueAt(${field.index});`;
+      const column = `$$${at + 3}`;
+      const wrapped = field.isNumeric() ? `${Kind.Number} ? new $$1(${column}.numbers[$$row])`
+        : field.type === Type.String ? `${Kind.Text} ? new $$2(${column}.textAt($$row))` : `${Kind.Null} ? null`;
+      return `${references[at]} = ${column}.kinds[$$row] === ${wrapped} : ${column}.variable($$row);`;
+    }).join(''), [this, Their.Number, Their.String, ...this.mentioned]);
+  }
+
+  /**
+   * What a listed variable gives while the script has not made it. Kettle puts meaningless text in a String.
+   * @param {number} index
+   */
+  missingResult(index) {
+    const message = `the script has set no variable ${quote(this.results.get(index))}`;
+    if (this.output.fields[index].type !== Type.String) fail(message);
+    if (!this.missing.has(index)) host.warn(`${message}, so its field is null`);
+    this.missing.add(index);
+    return null;
   }
 
   /** All cells are made before any is put, so that a row that fails leaves nothing behind. */
   generateResults() {
     const results = [...this.results];
-    const make = results.map(([, name], at) => `let $$cell${at} = $$${2 * at + 1}(${referenceTo(name)});`);
+    const make = results.map(([index, name], at) => {
+      const variable = referenceTo(name);
+      const exists = `typeof ${variable} !== 'undefined' || ${JSON.stringify(name)} in $$scope`;
+      return `let $$cell${at} = ${exists} ? $$${2 * at + 1}(${variable}) : $$0.missingResult(${index});`;
+    });
     const take = results.map(([index], at) =>
       `if ($$changes.has(${index})) { $$cell${at} = $$changes.get(${index}); $$changes.delete(${index}); }`);
     const put = results.map((_, at) => `$$${2 * at + 2}.put($$row, $$cell${at});`);

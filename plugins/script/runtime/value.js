@@ -5,8 +5,8 @@ const valueDateMask = 'yyyy/MM/dd HH:mm:ss.SSS';
 /** @param {any} data A script's value. */
 function typeOf(data) {
   if (data instanceof JavaNumber) return data.type;
-  if (typeof data === 'number' || data instanceof Number) return Type.Number;
-  if (typeof data === 'boolean' || data instanceof Boolean) return Type.Boolean;
+  if (typeof data === 'number' || data instanceof Their.Number) return Type.Number;
+  if (typeof data === 'boolean' || data instanceof Their.Boolean) return Type.Boolean;
   return isDate(data) ? Type.Date : isBytes(data) ? Type.Binary : Type.String;
 }
 
@@ -163,7 +163,7 @@ class Value {
     return this.setValue(Math.floor(this.getNumber() * 10 ** level) / 10 ** level);
   }
   length() { return this.setValue(this.getStringLength()); }
-  sysdate() { return this.setValue(new Date()); }
+  sysdate() { return this.setValue(new Their.Date()); }
 }
 
 /**

@@ -1,0 +1,190 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "samovar/job.h"
+#include "support/flow.h"
+
+namespace samovar::test {
+namespace {
+
+using Rows = std::vector<Row>;
+using testing::HasSubstr;
+
+std::string tab(const std::string& source, int role = 0, const std::string& name = "main") {
+  return fmt::format(
+      "<jsScript><jsScript_type>{}</jsScript_type><jsScript_name>{}</jsScript_name>"
+      "<jsScript_script><![CDATA[{}]]></jsScript_script></jsScript>",
+      role, name, source);
+}
+
+/// `results` are the variables that become fields, as "id Integer, name String".
+std::string options(const std::string& tabs, const std::string& results = {}, bool compatible = false) {
+  std::string fields;
+  for (const ValueMeta& field : results.empty() ? RowMeta() : *layout_of(results)) {
+    fields += fmt::format("<field><name>{}</name><type>{}</type></field>", field.name, type_name(field.type));
+  }
+  return fmt::format("<compatible>{}</compatible><jsScripts>{}</jsScripts><fields>{}</fields>", compatible ? "Y" : "N",
+                     tabs, fields);
+}
+
+Batch one_row() { return batch_of("org String", {{"a"}}); }
+
+TestFlow& scripted(TestFlow& flow, const std::string& xml, const Batch& input = one_row()) {
+  return flow.source("in", input).step("script", "ScriptValueMod", xml).hop("in", "script");
+}
+
+Rows result_of(const std::string& xml, const Batch& input = one_row(), const EngineOptions& engine = {}) {
+  TestFlow flow(engine);
+  EXPECT_TRUE(scripted(flow, xml, input).run().success) << flow.log();
+  return flow.rows("script");
+}
+
+/// The script's variable `r`, as text.
+std::string text_of(const std::string& source, const EngineOptions& engine = {}) {
+  const Rows rows = result_of(options(tab(source), "r String"), one_row(), engine);
+  return rows.empty() ? "no row" : rows[0].back().text();
+}
+
+Error failure_of(const std::string& xml, const Batch& input = one_row()) {
+  TestFlow flow;
+  return scripted(flow, xml, input).run().error.value_or(Error(ErrorKind::Failure, "it succeeded"));
+}
+
+TEST(Script, AnErrorGivesItsLine) {
+  const auto cause = [](const std::string& tabs) { return failure_of(options(tabs)).cause(); };
+  EXPECT_THAT(cause(tab("var a;\nmissing();")), HasSubstr("line 2 of 'main': ReferenceError"));
+  EXPECT_THAT(cause(tab("/*\n*/\nthrow 'no'")), HasSubstr("line 3 of 'main': no"));
+  EXPECT_THAT(cause(tab("\n\nif (")), HasSubstr("line 3 of 'main': SyntaxError"));
+  EXPECT_THAT(cause(tab("\nstr2date('x', 'yyyy')")), HasSubstr("line 2 of 'main': 'x' is not a date"));
+  EXPECT_THAT(cause(tab("f()") + tab("function f() {\nsubstr('a', 5)}", 1, "my start")),
+              HasSubstr("line 2 of 'my start'"));
+  EXPECT_THAT(cause(tab("function f() { return 1 + f(); } f()")), HasSubstr("RangeError"));
+  EXPECT_THAT(failure_of(options(tab("var n = 'x'"), "n Number")).cause(), HasSubstr("field 'n' needs a Number"));
+  EXPECT_THAT(failure_of(options(tab("1"), "n Number")).cause(), HasSubstr("no variable 'n'"));
+}
+
+TEST(Script, WhatNeedsAJvmIsRefusedBeforeAnyRow) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"if (false) new java.net.URL('x')", "java.net.URL"},
+      {"Packages.org.jsoup.Jsoup.parse(org)", "org.jsoup.Jsoup.parse"},
+      {"java.lang.System.exit(0)", "java.lang.System.exit"},
+      {"var x = <a>it's</a>;", "E4X"},
+      {"new XML(org)", "E4X"},
+      {"org..item", "E4X"},
+      {"_step_.getRow()", "_step_.getRow"},
+      {"sendMail(1, 2, 3, 4, 5)", "sendMail"},
+  };
+  for (const auto& [source, construct] : cases) {
+    const Error error = failure_of(options(tab(source)), batch_of("org String", {}));
+    EXPECT_EQ(error.kind(), ErrorKind::Unsupported) << source;
+    EXPECT_THAT(error.cause(), testing::AllOf(HasSubstr(construct), HasSubstr("plugin")));
+  }
+  TestFlow flow;
+  flow.step("java", "UserDefinedJavaClass");
+  EXPECT_FALSE(flow.run().success);
+  EXPECT_THAT(flow.log(), HasSubstr("plugin"));
+}
+
+TEST(Script, AJobIsRefusedBeforeItStarts) {
+  Engine engine;
+  Job job(engine, JobMeta::from_string(R"(<job><name>j</name><entries>
+      <entry><name>START</name><type>SPECIAL</type><start>Y</start></entry>
+      <entry><name>js</name><type>EVAL</type><script>new java.net.URL('x')</script></entry></entries>
+      <hops><hop><from>START</from><to>js</to><enabled>Y</enabled><unconditional>Y</unconditional></hop></hops></job>)"));
+  EXPECT_THAT([&] { job.start(); }, testing::ThrowsMessage<Error>(HasSubstr("java.net.URL")));
+}
+
+TEST(Script, LookAlikesOfJavaAndE4xRun) {
+  const std::string source = R"(var n = 4, com = {a: {B: 1}}; // java.net.URL
+      var r = org.toUpperCase() + 'new java.net.URL <a/>'.length + /<a>'/.test('') + (n++ < 5) + 1..toFixed() +
+              (n / 5 < 2 / 1) + com.a.B; if (n) /"/.test(r);)";
+  EXPECT_EQ(result_of(options(tab(source) + tab("new java.net.URL()", -1, "unused"), "r String")),
+            (Rows{{"a", "A21falsetrue1true1"}}));
+}
+
+TEST(Script, RhinosDialectRuns) {
+  EXPECT_EQ(text_of("var r = ''; for each (var v in {a: 1, b: 2}) for each (w in [v, (3)]) r += w;"), "1323");
+  EXPECT_EQ(text_of("'use strict'; var v = 1; function f() { var v = 2; } f(); const c = 3; r = v + c + this.v"), "5");
+  EXPECT_EQ(text_of("/(\\d+)-(\\d+)/.test('07-5'); r = parseInt(RegExp.$1) + ltrim(' ') + RegExp.$2"), "75");
+  EXPECT_EQ(text_of("String.prototype.replaceAll = null; var Date, String; r = replace(org, 'a', 'b')"), "b");
+}
+
+TEST(Script, JavaClassesCompute) {
+  EXPECT_EQ(text_of("var B = java.math.BigDecimal; r = new B(2.675).setScale(2, B.ROUND_HALF_UP) + ' ' + "
+                    "new B('2.675').setScale(2, java.math.RoundingMode.HALF_UP).multiply(new B(3))"),
+            "2.67 8.04");
+  EXPECT_EQ(text_of("r = Packages.org.apache.commons.codec.digest.DigestUtils.md5Hex(org)"),
+            "0cc175b9c0f1b6a831c399e269772661");
+  EXPECT_EQ(text_of("var c = new java.util.GregorianCalendar(2023, 0, 31); c.set(2, 1); c.set(5, 5);"
+                    "c.set(java.util.Calendar.DAY_OF_WEEK, 3); r = date2str(c.getTime(), 'yyyy-MM-dd')"),
+            "2023-02-07");
+  EXPECT_EQ(text_of("r = execProcess('echo a  b;c')"), "a b;c");
+}
+
+TEST(Script, FireToDbReturnsRows) {
+  TestFlow flow;
+  flow.info("</info><connection><name>db</name><type>SQLITE</type><database>:memory:</database></connection><info>");
+  const std::string source = R"js(var t = fireToDB('db', "select 7, 'x' union all select null, 'y'");
+                                  var r = [t.length, t[0][0] * 2, t[1][0] === null, t[1][1]].join())js";
+  ASSERT_TRUE(scripted(flow, options(tab(source), "r String")).run().success) << flow.log();
+  EXPECT_EQ(flow.rows("script"), (Rows{{"a", "2,14,true,y"}}));
+}
+
+TEST(Script, DatesFollowTheRunsZone) {
+  EngineOptions engine;
+  engine.variables.set("user.timezone", "Asia/Kolkata");
+  EXPECT_EQ(text_of("var d = new Date(2024, 0, 2); d.setHours(1); r = d.toISOString() + d.getDate() + "
+                    "date2str(new Date('2024/01/02 03:00'), ' HH:mm')",
+                    engine),
+            "2024-01-01T19:30:00.000Z2 03:00");
+}
+
+TEST(Script, AnIntegerBeyondADoubleFailsOnlyIfItIsRead) {
+  const Value big = std::int64_t{9'007'199'254'740'993};
+  const Batch input = batch_of("id Integer", {{big}});
+  for (const char* source : {"r = id", "r = '' + id", "r = id.toFixed()", "r = row[0] * 1"}) {
+    EXPECT_THAT(failure_of(options(tab(source), "r Integer"), input).cause(), HasSubstr("beyond 2^53")) << source;
+  }
+  EXPECT_THAT(failure_of(options(tab("id.getInteger()"), "", true), input).cause(), HasSubstr("beyond 2^53"));
+  EXPECT_EQ(result_of(options(tab("var valid = '9007199254740993'"), "valid Integer"), input), (Rows{{big, big}}));
+}
+
+TEST(Script, CopiedRowsLoseNothingAtAnyBatchSize) {
+  const Row row{std::int64_t{INT64_MIN},
+                *Decimal::parse("0.12345678901234567890123"),
+                Timestamp{-5, 123'456'789},
+                Value::of_bytes(Type::Binary, std::string("\0\xff", 2)),
+                std::string("é\0😀", 7),
+                0.1,
+                false};
+  const Batch input = batch_of("a Integer, b BigNumber, c Timestamp, d Binary, e String, f Number, g Boolean",
+                               {row, Row(row.size()), row});
+  const std::string tabs = tab("var kept = createRowCopy(7); putRow(kept)") + tab("putRow(kept)", 2, "end");
+  for (const std::size_t batch_rows : {1, 2, 100}) {
+    EXPECT_EQ(result_of(options(tabs), input, {.batch_rows = batch_rows}),
+              (Rows{row, row, Row(row.size()), Row(row.size()), row, row, row}));
+  }
+}
+
+TEST(Script, ARejectedRowLeavesNothingInTheOthers) {
+  TestFlow flow;
+  scripted(flow, options(tab("var s = 'x' + v, n = v"), "s String, n Integer"),
+           batch_of("v String", {{"1"}, {"bad"}, {"3"}}));
+  ASSERT_TRUE(flow.step("errors", "Dummy").error_hop("script", "errors").run().success) << flow.log();
+  EXPECT_EQ(flow.rows("script"), (Rows{{"1", "x1", 1}, {"3", "x3", 3}}));
+  EXPECT_EQ(flow.rows("errors"), (Rows{{"bad"}}));
+}
+
+TEST(Script, AnEndlessScriptStops) {
+  for (const char* source : {"for (;;);", "for (;;) try { upper(org); getVariable(org, 1) } catch (e) {}",
+                             "for (;;) try { java.lang.Thread.sleep(1e9) } catch (e) {}"}) {
+    TestFlow flow;
+    scripted(flow, options(tab(source))).trans().start();
+    EXPECT_FALSE(flow.trans().wait_for(std::chrono::milliseconds(300)));
+    flow.trans().stop();
+    EXPECT_TRUE(flow.trans().wait().stopped) << source;
+  }
+}
+
+}
+}
