@@ -41,7 +41,6 @@ class SpoolingCursor : public Cursor {
     if (first_) return std::exchange(first_, {});
     if (!tickets_.empty()) {
       Batch batch = file_->read(tickets_.front());
-      file_->discard(tickets_.front());
       tickets_.pop_front();
       return batch;
     }
