@@ -77,6 +77,8 @@ Attributes server_attributes(const Definition& definition) {
 
 std::string connect_string(const Definition& definition) {
   Attributes attributes = server_attributes(definition);
+  // Left to itself, this driver answers a refusal early in a transaction by rolling back past our savepoint.
+  if (definition.dialect.family == Family::PostgreSql) attributes.add("Protocol", "7.4-0");
   attributes.add("UID", definition.user);
   attributes.add("PWD", definition.password);
   return attributes.text();
