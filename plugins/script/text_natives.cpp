@@ -3,10 +3,10 @@
 #include "samovar/expr/escape.h"
 #include "samovar/expr/text.h"
 #include "samovar/sdk/encoding.h"
+#include "samovar/sdk/locale.h"
 #include "samovar/sdk/number_mask.h"
 #include "samovar/sdk/number_text.h"
 #include "samovar/sdk/regex.h"
-#include "samovar/sdk/locale.h"
 
 namespace samovar::script {
 namespace {
@@ -26,9 +26,8 @@ void define_kernels(Realm& realm, const Conventions& conventions) {
   define("removeDigits", remove_digits);
   define("protectXMLCDATA", [](const Column& texts) { return wrap_in_cdata(texts); });
   define("initCap", [&conventions](const Column& texts) { return init_cap(texts, conventions); });
-  realm.define("trim", [](const Arguments& in) {
-    return std::string(trim_text(in.text(0), static_cast<Trim>(in.integer(1))));
-  });
+  realm.define(
+      "trim", [](const Arguments& in) { return std::string(trim_text(in.text(0), static_cast<Trim>(in.integer(1)))); });
 }
 
 void define_patterns(Realm& realm) {
