@@ -106,7 +106,8 @@ class PipelinedStatement : public Statement {
     PGconn* handle = session_.handle();
     const bool begins = session_.owes_begin();
     session_.check_sent(PQenterPipelineMode(handle));
-    if (begins) send_command("BEGIN");
+    // libpq leaves the first command of a pipeline in the single-row mode of the one before, so it has no rows.
+    send_command(begins ? "BEGIN" : "");
     for (std::size_t sent = 0; sent < count; ++sent) {
       if (!options_.arrays) values.set_row(outcome.counts.size() + sent);
       if (fence != nullptr) send_command(fence->before);
@@ -117,7 +118,7 @@ class PipelinedStatement : public Statement {
     session_.check_sent(PQpipelineSync(handle));
 
     std::vector<Reply> replies;
-    if (begins) receive();
+    receive();
     while (replies.size() < count) {
       if (fence != nullptr) receive();
       replies.push_back(receive());
