@@ -60,8 +60,8 @@ class ChangeFileEncoding final : public WithSettings<ChangeFileEncodingSettings,
 
   Charset from_;
   Charset to_;
-  TextField source_;
-  TextField target_;
+  RowText source_;
+  RowText target_;
 };
 
 }

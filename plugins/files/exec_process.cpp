@@ -63,7 +63,7 @@ class ExecProcess final : public WithSettings<ExecProcessSettings, RowActionStep
 
   Command command_of(const Row& row) const {
     Command command;
-    for (const TextField& part : parts_) command.arguments.push_back(part(row));
+    for (const RowText& part : parts_) command.arguments.push_back(part(row));
     std::string line = command.arguments.front();
     if (strip(line).empty()) fail(ErrorKind::Data, "the field {} holds no command", quote(settings().command_field));
     if (settings().has_argument_fields) return command;
@@ -104,7 +104,7 @@ class ExecProcess final : public WithSettings<ExecProcessSettings, RowActionStep
 
   Charset charset_;
   std::string delimiter_;
-  std::vector<TextField> parts_;
+  std::vector<RowText> parts_;
 };
 
 }

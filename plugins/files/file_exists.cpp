@@ -48,7 +48,7 @@ class FileExists final : public WithSettings<FileExistsSettings, RowActionStep> 
   }
   std::string blamed_field() const override { return settings().result_field.raw; }
 
-  TextField name_;
+  RowText name_;
 };
 
 }

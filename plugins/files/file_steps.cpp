@@ -4,39 +4,6 @@
 
 namespace samovar {
 
-TextField::TextField(const RowMeta& input, const std::string& name, const Conventions& conventions)
-    : name_(name), index_(input.index_of(name)), formatter_(std::in_place, input[index_], conventions) {}
-
-FileInfo TextField::file(const Row& row, const Files& files) const {
-  const std::string name = (*this)(row);
-  if (name.empty()) fail(ErrorKind::Data, "the field {} holds no file name", quote(name_));
-  return files.info(files.resolve(name));
-}
-
-FileInfo TextField::existing_file(const Row& row, const Files& files) const {
-  FileInfo found = file(row, files);
-  if (!found.exists()) fail(ErrorKind::Io, "the file {} does not exist", found.path);
-  if (found.is_folder()) fail(ErrorKind::Io, "{} is a folder, not a file", found.path);
-  return found;
-}
-
-void RowActionStep::run(Streams& streams) {
-  while (const auto batch = streams.take()) {
-    for (std::size_t index = 0; index < batch->rows(); ++index) {
-      context().check_stop();
-      Row row = batch->row(index);
-      try {
-        if (!act(row)) continue;
-      } catch (const Error& error) {
-        if (!context().has_error_hop() || error.kind() == ErrorKind::Unsupported) throw;
-        streams.reject(*batch, {index, blamed_field(), error.cause()});
-        continue;
-      }
-      streams.put_row(row);
-    }
-  }
-}
-
 void FileChoice::declare(Options& options, std::string_view flag_tag, std::string_view field_tag) {
   declare_file_list(options, listed);
   options.add(flag_tag, is_in_field, "Whether the incoming rows give the names, in place of the list.");

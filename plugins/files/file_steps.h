@@ -7,41 +7,10 @@
 #include "samovar/sdk/convert.h"
 #include "samovar/sdk/counting.h"
 #include "samovar/sdk/file_list.h"
-#include "samovar/sdk/step.h"
+#include "samovar/sdk/row_action.h"
 
 /// What the steps that handle one file at a time have in common.
 namespace samovar {
-
-/// An input field of any type, read as text. Null gives the empty text, and so does a field that was never bound.
-class TextField {
- public:
-  TextField() = default;
-  TextField(const RowMeta& input, const std::string& name, const Conventions& conventions);
-
-  std::string operator()(const Row& row) const { return formatter_ ? formatter_->format(row[index_]) : ""; }
-  /// What the text names. Throws a Data error if it is empty.
-  FileInfo file(const Row& row, const Files& files) const;
-  /// The same, and it must be an existing file.
-  FileInfo existing_file(const Row& row, const Files& files) const;
-
- private:
-  std::string name_;
-  std::size_t index_ = 0;
-  std::optional<Formatter> formatter_;
-};
-
-/// A step that acts on each row, and sends the row down the error hop if the outside world refuses.
-class RowActionStep : public Step {
- public:
-  using Step::Step;
-  void run(Streams& streams) override;
-
- protected:
-  /// May add values to the row. Returns whether the row goes on.
-  virtual bool act(Row& row) = 0;
-  /// The field that the error hop names.
-  virtual std::string blamed_field() const { return {}; }
-};
 
 /// Where a reader's files come from: a list, or a field of the incoming rows.
 struct FileChoice {
@@ -72,7 +41,7 @@ class ChosenFiles {
   const FileChoice& choice_;
   StepContext& context_;
   std::optional<FileList> list_;
-  TextField name_;
+  RowText name_;
 };
 
 /// An optional field that a flag turns on.

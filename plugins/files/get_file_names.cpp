@@ -41,7 +41,7 @@ class GetFileNames final : public ListingStep<GetFileNamesSettings> {
   std::optional<RowMeta> bind(Binding& binding) override {
     const auto optional_field = [&](const std::string& name) {
       const bool is_used = settings().listing.files.is_in_field && !name.empty();
-      return is_used ? TextField(binding.input(), name, conventions()) : TextField();
+      return is_used ? RowText(binding.input(), name, conventions()) : RowText();
     };
     wildcard_ = optional_field(settings().wildcard_field);
     exclude_ = optional_field(settings().exclude_field);
@@ -88,8 +88,8 @@ class GetFileNames final : public ListingStep<GetFileNamesSettings> {
             root_address(path)};
   }
 
-  TextField wildcard_;
-  TextField exclude_;
+  RowText wildcard_;
+  RowText exclude_;
 };
 
 }

@@ -68,8 +68,8 @@ class ProcessFiles final : public WithSettings<ProcessFilesSettings, RowActionSt
     return true;
   }
 
-  TextField source_;
-  TextField target_;
+  RowText source_;
+  RowText target_;
 };
 
 }

@@ -116,9 +116,9 @@ class PropertyOutput final : public WithSettings<PropertyOutputSettings, RowActi
       add_result_file(context(), path, "This file was created with a properties output step");
   }
 
-  TextField key_;
-  TextField value_;
-  TextField name_;
+  RowText key_;
+  RowText value_;
+  RowText name_;
   std::string path_;
   std::map<std::string, Entries> files_;
 };
