@@ -1,5 +1,5 @@
 pkg_check_modules(database_clients REQUIRED IMPORTED_TARGET libpq libmariadb sqlite3 odbc)
-foreach(part core postgresql mysql sqlite3 odbc)
+foreach(part core postgresql mysql sqlite3)
   find_library(SOCI_${part}_LIBRARY soci_${part} REQUIRED)
   list(APPEND soci_libraries ${SOCI_${part}_LIBRARY})
 endforeach()

@@ -57,6 +57,7 @@ class DatabaseTest(ProgramTest):
     def write_flow(self, steps: dict[str, Step], info: str = "", rejects: str = "", name: str = "main.ktr") -> str:
         """Write a chain of steps, of which the one named by `rejects` has an error hop. Return pan's argument."""
         xml = transformation(**steps).replace("</info>", f"{info}</info>{self.connection()}")
+        xml = xml.replace("</step>", "<GUI><draw>Y</draw></GUI></step>")
         if rejects:
             error = tags(source_step=rejects, target_step="rejected", is_enabled="Y", descriptions_valuename="reason")
             xml = xml.replace("</order>", f"<hop><from>{rejects}</from><to>rejected</to><enabled>Y</enabled></hop>"

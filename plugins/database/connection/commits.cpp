@@ -16,6 +16,15 @@ void Commits::wrote(std::size_t rows) {
   if (!connection_.in_transaction() || (size_ > 0 && pending_ >= size_)) commit();
 }
 
+std::size_t Commits::write_several(std::size_t rows, const std::function<void(std::size_t count)>& write) {
+  if (size_ <= 0 || was_refused_ || rows < room() + size_) return 0;
+  const std::size_t count = rows - (rows - room()) % size_;
+  was_refused_ = connection_.attempt([&] { write(count); }).has_value();
+  if (was_refused_) return 0;
+  wrote(count);
+  return count;
+}
+
 void Commits::commit() {
   committing_ = true;
   connection_.commit();

@@ -92,7 +92,7 @@ class Session {
   int savepoints_ = 0;
 };
 
-/// Each connects through SOCI, which throws its own exceptions.
+/// A failure to connect is an Error or one of SOCI's exceptions.
 std::unique_ptr<Session> connect_postgresql(std::shared_ptr<const Definition> definition);
 std::unique_ptr<Session> connect_mysql(std::shared_ptr<const Definition> definition);
 std::unique_ptr<Session> connect_sqlite(std::shared_ptr<const Definition> definition);

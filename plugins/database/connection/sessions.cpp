@@ -16,6 +16,17 @@ namespace {
 constexpr std::size_t uses_before_keeping = 3;
 constexpr std::size_t most_idle = 16;
 
+[[noreturn]] void fail_to_open(const Definition& definition, std::string cause) {
+  const std::string& password = definition.password;
+  // A driver may quote its connection string. A password that is also the user's name cannot be told from it.
+  const bool hides = !password.empty() && password != definition.user;
+  for (std::size_t at = 0; hides && (at = cause.find(password, at)) != std::string::npos; at += 3) {
+    cause.replace(at, password.size(), "***");
+  }
+  std::replace(cause.begin(), cause.end(), '\n', ' ');
+  fail(ErrorKind::Io, "cannot open the connection {}: {}", quote(definition.name), strip(cause));
+}
+
 std::unique_ptr<Session> connect(const std::shared_ptr<const Definition>& definition) {
   try {
     switch (definition->dialect.driver) {
@@ -25,22 +36,17 @@ std::unique_ptr<Session> connect(const std::shared_ptr<const Definition>& defini
       default: return connect_odbc(definition);
     }
   } catch (const soci::soci_error& error) {
-    std::string cause(strip(error.get_error_message()));
-    const std::string& password = definition->password;
-    // A driver may quote its connection string. A password that is also the user's name cannot be told from it.
-    const bool hides = !password.empty() && password != definition->user;
-    for (std::size_t at = 0; hides && (at = cause.find(password, at)) != std::string::npos; at += 3) {
-      cause.replace(at, password.size(), "***");
-    }
-    std::replace(cause.begin(), cause.end(), '\n', ' ');
-    fail(ErrorKind::Io, "cannot open the connection {}: {}", quote(definition->name), cause);
+    fail_to_open(*definition, error.get_error_message());
+  } catch (const Error& error) {
+    fail_to_open(*definition, error.cause());
   }
 }
 
 void set_up(Session& session) {
   const auto refusal = refusal_of([&] {
     session.configure();
-    for (const std::string& sql : split_script(session.definition().connect_sql, session.family(), DollarQuotes::Protect)) {
+    for (const std::string& sql :
+         split_script(session.definition().connect_sql, session.family(), DollarQuotes::Protect)) {
       session.execute(sql);
     }
   });

@@ -89,6 +89,8 @@ struct TableFacts {
   bool plain = false;
   /// No column draws from a sequence or counter, so that writing again after a rollback stores the same values.
   bool repeatable = false;
+  /// A constraint may be checked only at the commit.
+  bool defers = false;
   std::vector<ColumnFacts> columns{};
 };
 

@@ -2,6 +2,7 @@
 #include <mutex>
 
 #include "connection/commits.h"
+#include "connection/session.h"
 #include "samovar/execution.h"
 #include "samovar/sdk/batch_store.h"
 #include "samovar/sdk/convert.h"
@@ -62,6 +63,18 @@ struct Truncation {
   bool done = false;
 };
 
+/// The batch and those that are waiting behind it, as one.
+Batch with_ready_rows(const Batch& first, Input& input) {
+  constexpr std::size_t most_bytes = std::size_t{8} << 20;
+  std::vector<Batch> batches{first};
+  for (std::size_t bytes = first.memory(); bytes < most_bytes && input.is_ready(); bytes += batches.back().memory()) {
+    std::optional<Batch> batch = input.take();
+    if (!batch) break;
+    batches.push_back(std::move(*batch));
+  }
+  return concat(batches);
+}
+
 class TableOutput : public ConnectedStep<TableOutputSettings> {
  public:
   static constexpr StepTraits traits{
@@ -77,7 +90,8 @@ class TableOutput : public ConnectedStep<TableOutputSettings> {
     commits_.emplace(connection(), size, size < 0 ? Commits::Zero::Autocommit : Commits::Zero::OneTransaction);
     // A later step may rely on finding the rows that it gets in the table.
     const bool savepoints = dialect().family == Family::PostgreSql && context().has_error_hop();
-    holds_rows_ = settings().use_batch && size > 0 && !settings().return_keys && !connection().is_shared() && !savepoints;
+    holds_rows_ =
+        settings().use_batch && size > 0 && !settings().return_keys && !connection().is_shared() && !savepoints;
   }
 
   std::optional<RowMeta> bind(Binding& binding) override {
@@ -101,7 +115,8 @@ class TableOutput : public ConnectedStep<TableOutputSettings> {
     commits_->guard([&] {
       std::optional<Batch> input = streams.take();
       truncate_once();
-      for (; input; input = streams.take()) write(*input, streams);
+      joins_commits_ = input && input->rows() >= few_rows && can_join_commits();
+      for (; input; input = streams.take()) write(joins_commits_ ? with_ready_rows(*input, streams) : *input, streams);
       commits_->finish();
       release(streams);
     });
@@ -118,6 +133,15 @@ class TableOutput : public ConnectedStep<TableOutputSettings> {
     std::unique_ptr<Inserter> inserter;
     std::unique_ptr<Statement> keyed;
   };
+
+  static constexpr std::size_t few_rows = 100;
+
+  /// See Commits::write_several.
+  bool can_join_commits() {
+    if (!holds_rows_ || goes_on() || name_field_) return false;
+    const TableFacts facts = connection().table_facts(dialect().table(schema_, table_));
+    return facts.plain && facts.repeatable && !facts.defers;
+  }
 
   void bind_columns(const RowMeta& input) {
     std::vector<std::size_t> indexes;
@@ -150,8 +174,14 @@ class TableOutput : public ConnectedStep<TableOutputSettings> {
     const Column column = input.column(*name_field_).resolve(errors);
     Column names = name_format_ ? name_format_->format(column) : suffix_mask_->format(column);
     for (std::size_t row = 0; row < names.size(); ++row) {
-      if (!names.cells<Text>()[row].empty()) continue;
-      errors.add(row, "", fmt::format("the field {} is empty, so the row has no table", quote(input.fields()[*name_field_].name)));
+      const std::string_view name = names.cells<Text>()[row].view();
+      if (!name.empty()) {
+        if (const auto refusal = refusal_of([&] { dialect().checked_name(name); })) errors.add(row, "", *refusal);
+        continue;
+      }
+      errors.add(
+          row, "",
+          fmt::format("the field {} is empty, so the row has no table", quote(input.fields()[*name_field_].name)));
     }
     return names;
   }
@@ -161,10 +191,11 @@ class TableOutput : public ConnectedStep<TableOutputSettings> {
     if (const auto found = targets_.find(name); found != targets_.end()) return found->second;
     if (targets_.size() == most_targets) targets_.clear();
     std::string table = suffix_mask_ ? table_ + "_" + std::string(name) : table_;
-    table = dialect().table(schema_, name_format_ ? dialect().checked_name(name) : table);
+    table = dialect().table(schema_, name_format_ ? name : table);
     Target target;
     if (adds_key_) {
-      target.keyed = connection().prepare(connection().insert_sql(table, columns_), values_.fields(), {.return_keys = true});
+      target.keyed =
+          connection().prepare(connection().insert_sql(table, columns_), values_.fields(), {.return_keys = true});
     } else {
       target.inserter = connection().inserter(table, columns_, values_.fields());
     }
@@ -176,15 +207,20 @@ class TableOutput : public ConnectedStep<TableOutputSettings> {
     const Batch values = values_.apply(input, bad);
     const Column names = name_field_ ? table_names(input, bad) : Column();
     const auto work = [&](std::size_t first, std::size_t count) {
+      const auto insert_all = [&](std::size_t rows) { target_for("").inserter->insert(values.slice(first, rows)); };
+      if (const std::size_t done = joins_commits_ ? commits_->write_several(count, insert_all) : 0; done > 0) {
+        pass_on(input.slice(first, done).extended(output_layout(), {}), streams);
+        return Stretches::Progress{done};
+      }
       count = std::min(count, commits_->room());
       const auto cells = name_field_ ? names.cells<Text>().subspan(first, count) : std::span<const Text>();
       if (!cells.empty() && !is_grouped()) {
-        count = std::find_if(cells.begin(), cells.end(), [&](const Text& name) { return !(name == cells[0]); }) - cells.begin();
+        count = std::find_if(cells.begin(), cells.end(), [&](const Text& name) { return !(name == cells[0]); }) -
+                cells.begin();
       }
       std::vector<Column> keys;
       const Stretches::Progress progress = insert(values.slice(first, count), cells, keys);
       commits_->wrote(progress.done);
-      context().count(Counter::Output, static_cast<std::int64_t>(progress.done));
       pass_on(input.slice(first, progress.done).extended(output_layout(), keys), streams);
       return progress;
     };
@@ -232,12 +268,12 @@ class TableOutput : public ConnectedStep<TableOutputSettings> {
     }
     if (++ignored_ <= most_warnings) context().log().warning("a row is not stored: " + error.message);
     if (ignored_ == most_warnings) context().log().warning("further rows that are not stored are not logged");
-    context().count(Counter::Output, 1);
     const std::vector<Column> no_key(adds_key_ ? 1 : 0, Column::constant(Type::Integer, {}, 1));
     pass_on(input.slice(error.row, 1).extended(output_layout(), no_key), streams);
   }
 
   void pass_on(const Batch& rows, Output& output) {
+    context().count(Counter::Output, static_cast<std::int64_t>(rows.rows()));
     const bool are_safe = !holds_rows_ || commits_->pending() == 0;
     if (!are_safe) return held_.add(rows);
     release(output);
@@ -250,7 +286,7 @@ class TableOutput : public ConnectedStep<TableOutputSettings> {
 
   std::string schema_, table_;
   std::optional<Commits> commits_;
-  bool holds_rows_ = false, adds_key_ = false;
+  bool holds_rows_ = false, adds_key_ = false, joins_commits_ = false;
   std::optional<std::size_t> name_field_;
   std::optional<Formatter> name_format_;
   std::optional<DateMask> suffix_mask_;

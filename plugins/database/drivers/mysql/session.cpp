@@ -21,7 +21,9 @@ bool demands_tls(const Definition& definition) {
          mode.starts_with("verify") || mode == "required" || mode == "trust";
 }
 
-MYSQL* handle_of(soci::session& session) { return static_cast<soci::mysql_session_backend*>(session.get_backend())->conn_; }
+MYSQL* handle_of(soci::session& session) {
+  return static_cast<soci::mysql_session_backend*>(session.get_backend())->conn_;
+}
 
 std::string connect_string(const Definition& definition, std::int64_t seconds) {
   std::string text = fmt::format("charset=utf8mb4 connect_timeout={}", seconds);
@@ -55,10 +57,10 @@ void keep_alive(int socket) {
 /// Whether the error is about the connection, the transaction or resources, and not about the statement.
 bool is_outage(unsigned code) {
   constexpr unsigned mysql_query_timeout = 3024;
-  constexpr std::array<unsigned, 11> codes{ER_LOCK_DEADLOCK,     ER_LOCK_WAIT_TIMEOUT, ER_QUERY_INTERRUPTED,
-                                           ER_SERVER_SHUTDOWN,   ER_CONNECTION_KILLED, ER_STATEMENT_TIMEOUT,
-                                           ER_RECORD_FILE_FULL,  ER_DISK_FULL,         ER_NET_PACKET_TOO_LARGE,
-                                           ER_LOCK_TABLE_FULL,   mysql_query_timeout};
+  constexpr std::array<unsigned, 11> codes{ER_LOCK_DEADLOCK,    ER_LOCK_WAIT_TIMEOUT, ER_QUERY_INTERRUPTED,
+                                           ER_SERVER_SHUTDOWN,  ER_CONNECTION_KILLED, ER_STATEMENT_TIMEOUT,
+                                           ER_RECORD_FILE_FULL, ER_DISK_FULL,         ER_NET_PACKET_TOO_LARGE,
+                                           ER_LOCK_TABLE_FULL,  mysql_query_timeout};
   return IS_MYSQL_ERROR(code) || IS_MARIADB_ERROR(code) || std::find(codes.begin(), codes.end(), code) != codes.end();
 }
 
@@ -72,7 +74,7 @@ MysqlSession::MysqlSession(std::shared_ptr<const Definition> definition)
       socket_(mysql_get_socket(handle_)) {
   const Definition& given = this->definition();
   if (demands_tls(given) && mysql_get_ssl_cipher(handle_) == nullptr) {
-    fail(ErrorKind::Io, "the connection {} asks for TLS, which the server does not offer", quote(given.name));
+    fail(ErrorKind::Io, "it asks for TLS, which the server does not offer");
   }
   keep_alive(socket_);
   // No statement may make the library send a file of this machine.
@@ -183,10 +185,12 @@ std::vector<std::vector<std::string>> MysqlSession::texts_of(const std::string& 
 TableFacts MysqlSession::table_facts(const std::string& table) {
   const std::vector<std::string> created = texts_of("SHOW CREATE TABLE " + table).at(0);
   const auto says = [&](const std::string& part) { return created.at(1).find(part) != std::string::npos; };
-  TableFacts facts{.transactional = says("\n) ENGINE=InnoDB"), .repeatable = !says("AUTO_INCREMENT") && !says("nextval(")};
-  for (const auto& column : texts_of("SHOW COLUMNS FROM " + table)) facts.columns.push_back({column.at(0), column.at(1)});
-  const std::string triggers =
-      "SELECT 1 FROM information_schema.triggers WHERE event_object_table = " + definition().dialect.literal(created[0]);
+  TableFacts facts{.transactional = says("\n) ENGINE=InnoDB"),
+                   .repeatable = !says("AUTO_INCREMENT") && !says("nextval(")};
+  for (const auto& column : texts_of("SHOW COLUMNS FROM " + table))
+    facts.columns.push_back({column.at(0), column.at(1)});
+  const std::string triggers = "SELECT 1 FROM information_schema.triggers WHERE event_object_table = " +
+                               definition().dialect.literal(created[0]);
   facts.plain = facts.transactional && !says("REFERENCES `" + created[0] + "`") && texts_of(triggers).empty();
   return facts;
 }

@@ -1,18 +1,18 @@
-#include <soci/odbc/soci-odbc.h>
+#include <sql.h>
+#include <sqlext.h>
 
 #include <array>
 #include <bit>
 
 #include "connection/results.h"
-#include "connection/sql_text.h"
 #include "drivers/odbc/connect_string.h"
 #include "drivers/row_statement.h"
-#include "drivers/soci.h"
 #include "samovar/error.h"
 #include "samovar/sdk/encoding.h"
 #include "samovar/sdk/strings.h"
 
-// Text travels as UTF-16 and decimals as text, which every driver takes without loss.
+// Text travels as UTF-16 and decimals as text, which every driver takes without loss. SOCI is not used here: it
+// connects through ODBC's 8-bit call, after which drivers squeeze text into the locale's encoding.
 namespace samovar::database::odbc {
 namespace {
 
@@ -21,12 +21,26 @@ using Kind = ResultColumn::Kind;
 /// ODBC passes numbers as pointers.
 SQLPOINTER as_attribute(SQLULEN number) { return std::bit_cast<SQLPOINTER>(number); }
 
+using Handle = std::shared_ptr<void>;
+
+Handle allocate(SQLSMALLINT kind, SQLHANDLE parent) {
+  SQLHANDLE handle = nullptr;
+  if (!SQL_SUCCEEDED(SQLAllocHandle(kind, parent, &handle))) fail(ErrorKind::Io, "ODBC cannot allocate a handle");
+  return {handle, [kind](SQLHANDLE done) { SQLFreeHandle(kind, done); }};
+}
+
 class OdbcSession final : public Session {
  public:
-  explicit OdbcSession(std::shared_ptr<const Definition> definition)
-      : Session(std::move(definition)),
-        session_(*soci::factory_odbc(), connect_string(this->definition())),
-        handle_(static_cast<soci::odbc_session_backend*>(session_.get_backend())->hdbc_) {}
+  explicit OdbcSession(std::shared_ptr<const Definition> definition) : Session(std::move(definition)) {
+    SQLSetEnvAttr(environment_.get(), SQL_ATTR_ODBC_VERSION, as_attribute(SQL_OV_ODBC3), 0);
+    connection_ = allocate(SQL_HANDLE_DBC, environment_.get());
+    SQLSetConnectAttr(handle(), SQL_ATTR_LOGIN_TIMEOUT, as_attribute(this->definition().connect_seconds), 0);
+    std::string text = wide_.encode(connect_string(this->definition())) + std::string(2, '\0');
+    check(SQLDriverConnectW(handle(), nullptr, reinterpret_cast<SQLWCHAR*>(text.data()), SQL_NTS, nullptr, 0, nullptr,
+                            SQL_DRIVER_NOPROMPT),
+          SQL_HANDLE_DBC, handle());
+  }
+  ~OdbcSession() override { SQLDisconnect(handle()); }
 
   void configure() override {}
   std::int64_t execute(const std::string& sql) override;
@@ -42,7 +56,7 @@ class OdbcSession final : public Session {
     if (active_ != nullptr) SQLCancel(active_);
   }
 
-  SQLHDBC handle() const { return handle_; }
+  SQLHDBC handle() const { return connection_.get(); }
   const Charset& wide() const { return wide_; }
   /// The statement that a stop would cancel.
   void set_active(SQLHSTMT statement) {
@@ -51,15 +65,15 @@ class OdbcSession final : public Session {
   }
 
   /// False for SQL_NO_DATA.
-  bool check(SQLRETURN status, SQLSMALLINT kind, SQLHANDLE handle) const {
+  bool check(SQLRETURN status, SQLSMALLINT kind, SQLHANDLE source) const {
     if (SQL_SUCCEEDED(status) || status == SQL_NO_DATA) return status != SQL_NO_DATA;
     std::array<char, 6> state{};
     std::array<char, 2048> message{};
-    SQLGetDiagRec(kind, handle, 1, reinterpret_cast<SQLCHAR*>(state.data()), nullptr,
+    SQLGetDiagRec(kind, source, 1, reinterpret_cast<SQLCHAR*>(state.data()), nullptr,
                   reinterpret_cast<SQLCHAR*>(message.data()), message.size(), nullptr);
     const std::string_view code = state.data();
     SQLUINTEGER dead = SQL_CD_FALSE;
-    SQLGetConnectAttr(handle_, SQL_ATTR_CONNECTION_DEAD, &dead, 0, nullptr);
+    SQLGetConnectAttr(handle(), SQL_ATTR_CONNECTION_DEAD, &dead, 0, nullptr);
     const bool outage = dead == SQL_CD_TRUE || code.starts_with("08") || code.starts_with("40") ||
                         code.starts_with("57") || code.starts_with("HYT") || code == "HY008";
     const std::string_view text = message.data();
@@ -69,14 +83,14 @@ class OdbcSession final : public Session {
  private:
   void apply_autocommit() override {
     const SQLULEN mode = autocommit() ? SQL_AUTOCOMMIT_ON : SQL_AUTOCOMMIT_OFF;
-    check(SQLSetConnectAttr(handle_, SQL_ATTR_AUTOCOMMIT, as_attribute(mode), 0), SQL_HANDLE_DBC, handle_);
+    check(SQLSetConnectAttr(handle(), SQL_ATTR_AUTOCOMMIT, as_attribute(mode), 0), SQL_HANDLE_DBC, handle());
   }
   void end(SQLSMALLINT how) {
-    if (!autocommit()) check(SQLEndTran(SQL_HANDLE_DBC, handle_, how), SQL_HANDLE_DBC, handle_);
+    if (!autocommit()) check(SQLEndTran(SQL_HANDLE_DBC, handle(), how), SQL_HANDLE_DBC, handle());
   }
 
-  soci::session session_;
-  SQLHDBC handle_;
+  Handle environment_ = allocate(SQL_HANDLE_ENV, nullptr);
+  Handle connection_;
   Charset wide_{"UTF-16LE"};
   std::mutex active_mutex_;
   SQLHSTMT active_ = nullptr;

@@ -68,7 +68,8 @@ SELECT attname, format_type(atttypid, -1),
   NOT EXISTS (SELECT FROM pg_class JOIN family USING (oid) WHERE relkind NOT IN ('r', 'p') OR relhasrules OR relrowsecurity)
   AND NOT EXISTS (SELECT FROM pg_trigger JOIN family ON tgrelid = family.oid
                   WHERE NOT tgisinternal OR tgconstrrelid IN (TABLE family)),
-  attidentity = '' AND coalesce(pg_get_expr(adbin, adrelid), typdefault, '') NOT LIKE '%nextval(%'
+  attidentity = '' AND coalesce(pg_get_expr(adbin, adrelid), typdefault, '') NOT LIKE '%nextval(%',
+  EXISTS (SELECT FROM pg_trigger JOIN family ON tgrelid = family.oid WHERE tgdeferrable)
 FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum)
 WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum)";
 
@@ -80,7 +81,8 @@ PostgresqlSession::PostgresqlSession(std::shared_ptr<const Definition> definitio
       handle_(static_cast<soci::postgresql_session_backend*>(session_.get_backend())->conn_),
       canceller_(PQgetCancel(handle_), PQfreeCancel),
       socket_(PQsocket(handle_)) {
-  PQsetNoticeProcessor(handle_, [](void* /*context*/, const char* /*notice*/) {}, nullptr);
+  PQsetNoticeProcessor(
+      handle_, [](void* /*context*/, const char* /*notice*/) {}, nullptr);
 }
 
 void PostgresqlSession::configure() {
@@ -110,7 +112,8 @@ Reply PostgresqlSession::checked(PGresult* reply) const {
   if (status != PGRES_FATAL_ERROR && status != PGRES_BAD_RESPONSE) return owned;
   std::string message(field_of(reply, PG_DIAG_MESSAGE_PRIMARY));
   if (message.empty()) {
-    message = fmt::format("lost the connection {}: {}", quote(definition().name), split(PQerrorMessage(handle_), '\n')[0]);
+    message =
+        fmt::format("lost the connection {}: {}", quote(definition().name), split(PQerrorMessage(handle_), '\n')[0]);
   }
   for (const int code : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
     if (!field_of(reply, code).empty()) message += fmt::format(" ({})", field_of(reply, code));
@@ -175,6 +178,7 @@ TableFacts PostgresqlSession::table_facts(const std::string& table) {
   for (int row = 0; row < PQntuples(rows.get()); ++row) {
     facts.columns.push_back({PQgetvalue(rows.get(), row, 0), PQgetvalue(rows.get(), row, 1)});
     facts.plain = *PQgetvalue(rows.get(), row, 2) == 't';
+    facts.defers = *PQgetvalue(rows.get(), row, 4) == 't';
     facts.repeatable = facts.repeatable && *PQgetvalue(rows.get(), row, 3) == 't';
   }
   return facts;

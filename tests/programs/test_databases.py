@@ -1,0 +1,311 @@
+"""Connections, reading and writing, on real servers."""
+
+import os
+import random
+import re
+import signal
+import time
+from collections.abc import Callable
+from decimal import Decimal
+
+from runner.databases import Mariadb, Postgresql
+
+from .database import KINDS, DatabaseTest, Step, grid, on_database, tags
+from .harness import PATIENCE
+from .test_kitchen import job
+
+ENDLESS = "RowGenerator", tags(limit=2_000_000_000) + f"<fields><field>{tags(name='n', type='Integer', nullif=1)}</field></fields>"
+TEXT = "tab\t 'quote' \"both\" \\N back\\\\slash ? ; -- 北京 😀\nline"
+
+
+def numbers(last: int) -> str:
+    """A query for n from 1 to `last`, which is at most 100,000, in every dialect."""
+    digits = "(" + " UNION ALL ".join(f"SELECT {digit} AS d" for digit in range(10)) + ")"
+    tables = ", ".join(f"{digits} t{place}" for place in range(5))
+    value = " + ".join(f"t{place}.d * {10 ** place}" for place in range(5))
+    return f"SELECT n FROM (SELECT 1 + {value} AS n FROM {tables}) every WHERE n <= {last} ORDER BY n"
+
+
+def read(sql: str, **options: object) -> Step:
+    return on_database("TableInput", sql=sql, **options)
+
+
+def load(table: str, **options: object) -> Step:
+    return on_database("TableOutput", **{"table": table, "commit": 1000, "use_batch": "Y", **options})
+
+
+def wait_until(condition: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        time.sleep(0.05)
+
+
+class RoundTrips(DatabaseTest):
+    def copy(self, columns: str, rows: list[str]) -> None:
+        """Enough rows for the bulk path go from one table to its twin, and are the same there."""
+        self.sql(f"CREATE TABLE a ({columns});\nCREATE TABLE b ({columns});\n"
+                 f"INSERT INTO a VALUES {', '.join(rows * 20)}")
+        self.run_flow({"read": read("SELECT * FROM a"), "load": load("b")})
+        self.assertEqual(self.sql("SELECT * FROM b"), self.sql("SELECT * FROM a"))
+
+    def literal(self) -> str:
+        return "'" + TEXT.replace("'", "''") + "'"
+
+    def copy_on_postgresql(self, *more: str) -> None:
+        self.copy("i bigint, g numeric(38,10), f float8, t text, r bytea, d date, s timestamp", [
+            f"(-9223372036854775808, -1234567890123456789012345678.0123456789, 0.1, {self.literal()}, '\\x00ff5c',"
+            " '2024-02-29', '1969-12-31 23:59:59.999999')",
+            "(1, 0.0000000001, -1.7976931348623157e308, repeat('é', 9000), '\\x', '9999-12-31', '2024-07-01')",
+            "(NULL, NULL, NULL, NULL, NULL, NULL, NULL)", *more])
+
+    def test_postgresql(self) -> None:
+        self.environment["TZ"] = "America/St_Johns"
+        self.use("postgresql")
+        self.copy_on_postgresql("(0, 0, 'NaN', 'x', '', '0044-03-15 BC', 'infinity')",
+                                "(0, 0, '-Infinity', 'x', '', '-infinity', '1500-02-28 01:02:03')")
+
+    def test_postgresql_through_odbc(self) -> None:
+        self.use("postgresql")
+        self.definition |= {"access": "ODBC", "database": "Driver=PostgreSQL Unicode;Server=127.0.0.1;LFConversion=0;"
+                            f"Port={self.server.port};Database={self.database}"}
+        self.copy_on_postgresql()
+        self.sql("CREATE TABLE t (id serial, n int CHECK (n <> 2))")
+        self.run_flow({"rows": grid("n Integer", [[1], [2], [3]]), "load": load("t", return_keys="Y", return_field="id")},
+                      rejects="load")
+        self.assertEqual((self.rows("load"), self.sql("TABLE t")), ([[1, 1], [3, 3]], ["1|1", "3|3"]))
+
+    def test_mariadb(self) -> None:
+        self.use("mariadb")
+        self.copy("i bigint unsigned, g decimal(65,30), f double, t text, s datetime(6)", [
+            f"(18446744073709551615, -{'9' * 35}.{'1' * 30}, 1.5e-300, {self.literal()}, '1969-12-31 23:59:59.999999')",
+            "(NULL, NULL, NULL, NULL, NULL)"])
+
+    def test_sqlite_natively_and_through_odbc(self) -> None:
+        for through_odbc in (False, True):
+            with self.subTest(through_odbc=through_odbc):
+                self.use("sqlite")
+                if through_odbc:
+                    self.definition |= {"access": "ODBC", "database": f"Driver=SQLite3;Database={self.database}"}
+                self.copy("i bigint, f double, t text, r blob",
+                          [f"(9223372036854775807, 0.1, {self.literal()}, x'00ff')", "(NULL, NULL, NULL, NULL)"])
+
+    def test_sqlite_types_an_expression_by_all_its_first_values(self) -> None:
+        self.use("sqlite")
+        self.run_flow({"read": read("VALUES (1, NULL), (2.5, 'a')")})
+        self.assertEqual(self.rows("read"), [[1.0, None], [2.5, "a"]])
+
+    def test_copy_casts_as_insert_does(self) -> None:
+        """A rule keeps the second table off the bulk path."""
+        chance = random.Random(5)
+        self.environment["TZ"] = "Europe/Paris"
+        numeric = ["bigint", "numeric", "numeric(30,3)", "float8"]
+        targets = {"i": [*numeric, "real", "text"], "f": [*numeric, "real"], "g": numeric,
+                   "s": ["date", "timestamp", "timestamp(2)", "timestamptz"]}
+        pairs = [(field, kind) for field, kinds in targets.items() for kind in kinds]
+        columns = ", ".join(f"c{index} {kind}" for index, (_, kind) in enumerate(pairs))
+
+        def decimal() -> str:
+            return f"{Decimal(chance.randint(-10 ** 17, 10 ** 17) // 10 ** chance.randint(0, 17)).scaleb(-chance.randint(0, 9)):f}"
+
+        rows = [f"({chance.randint(-10 ** 15, 10 ** 15)}, {decimal()}, {decimal()}, "
+                f"to_timestamp({chance.uniform(-2e9, 4e9)}))" for _ in range(3000)]
+        self.use("postgresql", "CREATE TABLE a (i bigint, f float8, g numeric, s timestamptz);"
+                 f"INSERT INTO a VALUES {', '.join(rows)}; CREATE TABLE b ({columns}); CREATE TABLE c ({columns});"
+                 "CREATE RULE r AS ON DELETE TO c DO NOTHING")
+        fields = "".join(f"<field>{tags(column_name=f'c{index}', stream_name=field)}</field>"
+                         for index, (field, _) in enumerate(pairs))
+        self.run_flow({"read": read("TABLE a"), **{table: load(table, specify_fields="Y", more=f"<fields>{fields}</fields>")
+                                                   for table in "bc"}})
+        self.assertEqual(self.sql("TABLE b"), self.sql("TABLE c"))
+        commands = self.sql("SELECT count(DISTINCT (xmin::text, cmin::text)) FROM b")
+        self.assertLess(int(commands[0]), 100)
+
+
+class Writing(DatabaseTest):
+    def test_exactly_the_bad_rows_are_rejected(self) -> None:
+        chance = random.Random(7)
+        keys = [None if chance.random() < 0.02 else chance.randrange(4000) for _ in range(1500)]
+        good = [key for key in dict.fromkeys(keys) if key is not None]
+        for kind in KINDS:
+            with self.subTest(kind):
+                self.use(kind, "CREATE TABLE t (n int NOT NULL UNIQUE)")
+                self.run_flow({"rows": grid("n Integer", [[key] for key in keys]), "load": load("t", commit=100)},
+                              rejects="load")
+                self.assertEqual([row[0] for row in self.rows("load")], good)
+                self.assertEqual(len(self.rows("rejected")), len(keys) - len(good))
+                self.assertEqual(self.sql("SELECT n FROM t ORDER BY n"), [str(key) for key in sorted(good)])
+
+    def test_a_failure_keeps_whole_commits_and_counts_them(self) -> None:
+        for kind in KINDS:
+            with self.subTest(kind):
+                self.use(kind, "CREATE TABLE t (n int CHECK (n <> 12345))")
+                rows = grid("n Integer", [[n] for n in range(1, 20_000)])
+                log = self.run_flow({"rows": rows, "load": load("t", commit=500)}, code=1)
+                self.assertIn("12000 rows were committed", log)
+                self.assertEqual(self.sql("SELECT count(*), max(n) FROM t"), ["12000|12000"])
+
+    def test_one_table_is_read_and_changed_beyond_a_row_set(self) -> None:
+        for kind, engine, shared in [*((kind, "", shared) for kind in KINDS for shared in "NY"),
+                                     ("mariadb", "ENGINE=MyISAM", "N")]:
+            with self.subTest(kind, engine=engine, shared=shared):
+                self.use(kind, f"CREATE TABLE t (n int, pad text) {engine};\n"
+                         f"INSERT INTO t SELECT n, '{'x' * 400}' FROM ({numbers(40_000)}) s")
+                self.run_flow({"read": read("SELECT n, pad FROM t"), "load": load("t", truncate="Y")},
+                              tags(size_rowset=100, unique_connections=shared))
+                self.assertEqual(self.sql("SELECT count(*), sum(n) FROM t"), ["40000|800020000"])
+
+    def test_a_name_from_a_row_stays_a_name(self) -> None:
+        self.use("postgresql", 'CREATE TABLE "a b" (n int); CREATE TABLE kept (n int)')
+        names = [["a b", 1], ['"a b"', 2], ['"kept" (n) VALUES (7) --', 3], ["kept;x", 4]]
+        self.run_flow({"rows": grid("t String, n Integer", names),
+                       "load": load("", tablename_in_field="Y", tablename_field="t")}, rejects="load")
+        self.assertEqual([row[1] for row in self.rows("rejected")], [3, 4])
+        self.assertEqual(self.sql('TABLE "a b"; TABLE kept'), ["1", "2"])
+
+    def test_quoted_strings_survive_a_script(self) -> None:
+        for kind in KINDS:
+            with self.subTest(kind):
+                self.use(kind, "CREATE TABLE t (a text, b text)")
+                script = on_database("ExecSQL", "<arguments>" + f"<argument>{tags(name='s')}</argument>" * 2 + "</arguments>",
+                                     sql="INSERT INTO t VALUES (?, ?);", execute_each_row="Y", quoteString="Y")
+                self.run_flow({"rows": grid("s String", [[TEXT], ["; /* \\"]]), "run": script})
+                self.run_flow({"read": read("SELECT * FROM t")})
+                self.assertEqual(self.rows("read"), [[TEXT] * 2, ["; /* \\"] * 2])
+
+    def test_mysql_bulk_loader(self) -> None:
+        mappings = "".join(f"<mapping>{tags(stream_name=name)}</mapping>" for name in "ns")
+        for options, code, expected in [({}, 1, ["1|old"]), ({"ignore": "Y"}, 0, ["1|old", "2|b"]),
+                                        ({"replace": "Y"}, 0, ["1|a", "2|b"])]:
+            with self.subTest(**options):
+                self.use("mariadb", "CREATE TABLE t (n int PRIMARY KEY, s text); INSERT INTO t VALUES (1, 'old')")
+                self.run_flow({"rows": grid("n Integer, s String", [[2, "b"], [1, "a"]]),
+                               "load": on_database("MySQLBulkLoader", mappings, table="t", **options)}, code=code)
+                self.assertEqual(self.sql("SELECT * FROM t"), expected)
+
+
+class Outages(DatabaseTest):
+    SLOW = {"postgresql": "SELECT pg_sleep(600)", "mariadb": "SELECT 1 FROM seq_1_to_999999999999 WHERE RAND() < 0",
+            "sqlite": "WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n FROM s) SELECT max(n) FROM s"}
+    BUSY = {"postgresql": "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'",
+            "mariadb": "SELECT count(*) FROM information_schema.processlist WHERE info LIKE 'SELECT 1 FROM seq%'"}
+
+    def test_a_killed_server_is_a_truthful_failure(self) -> None:
+        self.use("postgresql")
+        self.server = server = Postgresql()
+        self.addCleanup(server.stop)
+        self.database = server.create()
+        self.definition |= {"port": str(server.port), "database": self.database}
+        self.sql("CREATE TABLE t (n bigint)")
+        process = self.start("pan", self.write_flow({"rows": ENDLESS, "load": load("t")}))
+        wait_until(lambda: self.sql("SELECT EXISTS (TABLE t)") == ["t"])
+        server.crash_and_restart()
+        said = re.search(r"(\d+) rows were committed(?:.* the next (\d+) were)?", self.finish(process, 1))
+        assert said
+        self.assertIn(int(self.sql("SELECT count(*) FROM t")[0]), (int(said[1]), int(said[1]) + int(said[2] or 0)))
+
+    def test_a_killed_mariadb_is_a_failure(self) -> None:
+        self.use("mariadb")
+        self.server = server = Mariadb()
+        self.addCleanup(server.stop)
+        self.database = server.create()
+        self.definition |= {"port": str(server.port), "database": self.database}
+        self.sql("CREATE TABLE t (n bigint)")
+        process = self.start("pan", self.write_flow({"rows": ENDLESS, "load": load("t")}, rejects="load"))
+        wait_until(lambda: self.sql("SELECT n FROM t LIMIT 1") == ["1"])
+        server.process.kill()
+        self.assertRegex(self.finish(process, 1), r"the connection .db. failed.* \d+000 rows were committed")
+
+    def test_a_stop_cancels_the_statement(self) -> None:
+        for kind, busy in self.BUSY.items():
+            with self.subTest(kind):
+                self.use(kind)
+                process = self.start("pan", self.write_flow({"read": read(self.SLOW[kind])}))
+                wait_until(lambda: self.sql(busy) == ["1"])
+                process.send_signal(signal.SIGTERM)
+                self.assertIn("stopped", process.communicate()[0])
+                wait_until(lambda: self.sql(busy) == ["0"])
+
+    def test_the_statement_time_out(self) -> None:
+        self.environment["SAMOVAR_VAR_SAMOVAR_DB_STATEMENT_TIMEOUT"] = "1"
+        for kind in KINDS:
+            with self.subTest(kind):
+                self.use(kind)
+                self.assertRegex(self.run_flow({"read": read(self.SLOW[kind])}, code=1), "statement.time|interrupted")
+
+
+class Connections(DatabaseTest):
+    def write_job(self, hops: str, **entries: Step) -> None:
+        self.write("main.kjb", job(hops, **entries).replace("<entries>", self.connection() + "<entries>"))
+
+    def test_a_loop_of_failing_transformations_reuses_clean_sessions_and_leaves_none(self) -> None:
+        self.use("postgresql", "CREATE TABLE turn (pid int, zone text); CREATE TABLE t (n int CHECK (n < 2))")
+        note = on_database("ExecSQL", sql="CREATE TEMP TABLE mine (n int); INSERT INTO turn VALUES (pg_backend_pid(),"
+                           " current_setting('work_mem')); SET work_mem = '77MB'")
+        self.write_flow({"note": note, "read": read("VALUES (1), (2)"), "load": load("t")})
+        self.write_job("START-fail fail!count count!fail count>look", fail=("TRANS", tags(filename="main.ktr")),
+                       count=on_database("EVAL_TABLE_CONTENT", tablename="turn", limit=1000),
+                       look=on_database("SQL", sql="INSERT INTO t SELECT -count(*) FROM pg_stat_activity"
+                                        " WHERE datname = current_database()"))
+        self.finish(self.start("kitchen", "-file=main.kjb", "-level=Nothing"))
+        self.assertEqual(self.sql("SELECT count(*), count(DISTINCT pid) < 8, max(zone) FROM turn"), ["1000|t|4MB"])
+        self.assertEqual(self.sql("SELECT n > -6 FROM t"), ["t"])
+        wait_until(lambda: self.sql("SELECT count(*) FROM pg_stat_activity WHERE application_name = 'Samovar'") == ["0"])
+
+    def test_no_log_shows_a_password(self) -> None:
+        secret = "pa ss'w;o}r\\d=%41"
+        self.use("mariadb", "CREATE USER odd@localhost IDENTIFIED BY 'pa ss''w;o}r\\\\d=%41'")
+        self.definition |= {"username": "odd", "password": secret, "database": ""}
+        self.run_flow({"read": read("SELECT 1")})
+        for kind, change in [("mariadb", {}), ("postgresql", {"username": "nobody"}),
+                             ("sqlite", {"type": "MSSQL"}), ("sqlite", {"type": "GENERIC"})]:
+            with self.subTest(kind, **change):
+                self.use(kind)
+                self.definition |= {"password": secret, **change}
+                self.attributes["CUSTOM_URL"] = f"jdbc:h2:mem:x;password={secret}"
+                process = self.start("pan", self.write_flow({"run": on_database("ExecSQL", sql="SELECT 1")}), "-level=Rowlevel")
+                log = self.finish(process, 3)
+                self.assertIn("connection", log)
+                self.assertNotIn("ss'w", log)
+
+    def test_an_unsupported_type_is_refused_by_name(self) -> None:
+        self.use("sqlite")
+        self.definition["type"] = "HIVE2"
+        self.assertIn("HIVE2", self.run_flow({"read": read("SELECT 1")}, code=3))
+
+    def test_tls_is_not_dropped(self) -> None:
+        for kind, option in [("postgresql", "POSTGRESQL.sslmode"), ("mariadb", "MARIADB.sslMode")]:
+            with self.subTest(kind):
+                self.use(kind)
+                self.attributes[f"EXTRA_OPTION_{option}"] = "verify-ca"
+                self.assertRegex(self.run_flow({"read": read("SELECT 1")}, code=1), "SSL|TLS")
+
+    def test_a_repository_holds_connections(self) -> None:
+        self.use("sqlite", "CREATE TABLE t (n int)")
+        self.write("repo/db.kdb", self.connection())
+        self.write("home/.kettle/repositories.xml", "<repositories><repository>" + tags(
+            id="KettleFileRepository", name="r", base_directory=self.folder / "repo") + "</repository></repositories>")
+        self.definition["database"] = os.devnull
+        self.write_flow({"rows": grid("n Integer", [[1]]), "load": load("t")}, name="repo/main.ktr")
+        self.pan("-rep=r", "-trans=main")
+        self.assertEqual(self.sql("SELECT n FROM t"), ["1"])
+
+    def test_a_log_table_gives_batch_ids_and_date_ranges(self) -> None:
+        facts = "".join(f"<field>{tags(name=name.replace(' ', '_'), type=name)}</field>"
+                        for name in ("batch ID", "start date range", "end date range"))
+        counters = "".join(f"LINES_{name} int, " for name in "READ WRITTEN UPDATED INPUT OUTPUT REJECTED".split())
+        dates = "".join(f"{name}DATE {{time}}, " for name in "START END LOG DEP REPLAY".split())
+        info = (f"<log><trans-log-table>{tags(connection='db', table='runs')}</trans-log-table>"
+                f"<channel-log-table>{tags(connection='db', table='channels')}</channel-log-table></log>")
+        for kind in KINDS:
+            with self.subTest(kind):
+                self.use(kind, f"CREATE TABLE runs (ID_BATCH int, CHANNEL_ID text, TRANSNAME text, STATUS text, {counters}"
+                         f"{dates}ERRORS int, LOG_FIELD text)".format(time="datetime(3)" if kind == "mariadb" else "timestamp"))
+                runs = []
+                for _ in range(2):
+                    log = self.run_flow({"facts": ("SystemInfo", f"<fields>{facts}</fields>")}, info)
+                    runs += self.rows("facts")
+                self.assertRegex(log, "channel log table .channels. is not written")
+                self.assertEqual([runs[0][0], runs[1][0], runs[1][1]], [0, 1, runs[0][2]])
+                self.assertEqual(self.sql("SELECT STATUS FROM runs"), ["end", "end"])
