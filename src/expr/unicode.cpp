@@ -43,9 +43,10 @@ void append_code_point(std::string& text, char32_t point) {
 }
 
 std::u16string to_utf16(std::string_view text) {
-  std::u16string units;
-  units.reserve(text.size());
-  for_each_unit(text, [&](char16_t unit) { units += unit; });
+  std::u16string units(text.size(), 0);
+  char16_t* end = units.data();
+  for_each_unit(text, [&](char16_t unit) { *end++ = unit; });
+  units.resize(static_cast<std::size_t>(end - units.data()));
   return units;
 }
 

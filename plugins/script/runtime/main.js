@@ -6,6 +6,7 @@ let loop;
 function installLibrary() {
   installRhinoLibrary();
   installRunZone();
+  host.evaluate(`(${replaceSplit})()`, 'runtime', false);
   Object.assign(scope, packages, {Packages: packages, $$runtime: scriptSupport});
 }
 

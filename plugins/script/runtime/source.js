@@ -13,10 +13,14 @@
 
 const blanks = /(?:\s+|\/\/.*|<!--.*|\/\*[^]*?\*\/)*/y;
 const regexLiteral = /\/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n[])+\/\w*/y;
-const otherToken = /(["'`])(?:(?!\1)[^\\]|\\[^])*\1|\d+\.?\w*|[\p{ID_Continue}$]+|\.{2,3}|::|=>|<<|\+\+|--|[^]/uy;
+const otherToken =
+  /(["'`])(?:(?!\1)[^\\]|\\[^])*\1|\d+\.?\w*|[\p{ID_Continue}$]+|\.{2,3}|::|=>|[-+*/%<>!=]==?|<<|\+\+|--|[^]/uy;
 const identifier = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
 const beforeOperand =
   /^(?:return|typeof|case|in|of|new|void|delete|throw|else|do|instanceof|[^\p{ID_Continue}$"'`)\]]+)$/u;
+const convertingOperator = /^[-+*/%<>]$/;
+const convertingFunction =
+  /^([lr]?trim|upper|lower|[lr]pad|substr|indexOf|replace|str2(num|date)|num2str|isNum|parse(Int|Float)|String)$/;
 const controlWord = /^(?:if|for|each|while|switch|catch|with)$/;
 
 /** @type {(pattern: RegExp, text: string, at: number) => string} */
@@ -147,7 +151,24 @@ class Script {
   /** The names that it declares or assigns. */
   ownNames() {
     return this.tokens.filter((token, index) => !token.isMember && (/^(var|function)$/.test(this.textAt(index - 1)) ||
-      (this.textAt(index + 1) === '=' && this.textAt(index + 2) !== '='))).map(token => token.text);
+      this.textAt(index + 1) === '=')).map(token => token.text);
+  }
+
+  /**
+   * Whether the variable at this token gives the same result as a primitive as it does as a wrapper object.
+   * @param {number} index
+   * @param {Set<string>} ownNames
+   */
+  unwrapsAt(index, ownNames) {
+    const [callee, before, , after, operand, beyond] = [-2, -1, 0, 1, 2, 3].map(offset => this.textAt(index + offset));
+    if (after === '.' || after === '[') return true;
+    if (before === '!' || before === 'typeof') return false;
+    if (after === '=' || convertingOperator.test(before) || convertingOperator.test(after)) return true;
+    if (/^[!=]=$/.test(after)) {
+      return !/^[!=]==?$/.test(before) && /^(null$|["'\d])/.test(operand) && !/^[.[]$/.test(beyond);
+    }
+    const isFirstArgument = before === '(' && /^[,)]$/.test(after) && this.textAt(index - 3) !== '.';
+    return isFirstArgument && convertingFunction.test(callee) && !ownNames.has(callee);
   }
 
   /**
@@ -220,6 +241,20 @@ function liveScripts() {
 function scriptFor(role) {
   const tab = tabs.filter(candidate => candidate.role === role && role >= 0).pop();
   return tab ? tab.script : new Script('script', '');
+}
+
+/**
+ * A test of whether a variable must be a wrapper object. A primitive is faster, and serves if no script can tell.
+ * @returns {(name: string) => boolean}
+ */
+function needOfWrappers() {
+  const scripts = tabs.map(tab => tab.script);
+  const ownNames = new Set(scripts.flatMap(script => script.ownNames()));
+  const seen = new Set(scripts.flatMap(script => script.tokens
+    .filter((token, index) => !token.isMember && !script.unwrapsAt(index, ownNames)).map(token => token.text)));
+  const hidesUses = scripts.some(script => script.tokens.some(
+    token => /^(this|globalThis|eval|Function|LoadScriptFile|prototype|`[^]*)$/.test(token.text)));
+  return name => hidesUses || seen.has(name);
 }
 
 /** @param {Script[]} scripts */

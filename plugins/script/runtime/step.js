@@ -185,12 +185,14 @@ class RowLoop {
   generateBinding() {
     const references = this.mentioned.map(column => referenceTo(column.field.name));
     host.evaluate(references.filter(name => identifier.test(name)).map(name => `var ${name};`).join(''), '', false);
+    const needsWrapper = needOfWrappers();
     return generate(this.mentioned.map(({field}, at) => {
       if (this.compatible) return `${references[at]} = $$0.valueAt(${field.index});`;
       const column = `$$${at + 3}`;
-      const wrapped = field.isNumeric() ? `${Kind.Number} ? new $$1(${column}.numbers[$$row])`
-        : field.type === Type.String ? `${Kind.Text} ? new $$2(${column}.textAt($$row))` : `${Kind.Null} ? null`;
-      return `${references[at]} = ${column}.kinds[$$row] === ${wrapped} : ${column}.variable($$row);`;
+      const [newNumber, newString] = needsWrapper(field.name) ? ['new $$1', 'new $$2'] : ['', ''];
+      const usual = field.isNumeric() ? `${Kind.Number} ? ${newNumber}(${column}.numbers[$$row])`
+        : field.type === Type.String ? `${Kind.Text} ? ${newString}(${column}.textAt($$row))` : `${Kind.Null} ? null`;
+      return `${references[at]} = ${column}.kinds[$$row] === ${usual} : ${column}.variable($$row);`;
     }).join(''), [this, Their.Number, Their.String, ...this.mentioned]);
   }
 

@@ -109,6 +109,27 @@ TEST(Script, RhinosDialectRuns) {
   EXPECT_EQ(text_of("String.prototype.replaceAll = null; var Date, String; r = replace(org, 'a', 'b')"), "b");
 }
 
+TEST(Script, SparingAWrapperChangesNoResult) {
+  const Batch input = batch_of("s String, t String, n Integer", {{"", "", 0}, {"1", "1", 1}});
+  for (const std::string use : {"!n * 1", "typeof s + 1", "s == t", "s == t == null", "1 + n === 1", "n ? 1 : 2",
+                                "s || 1", "s === ''", "n == 0", "s.length + n", "trim(s) < t", "decode(s, '1', 2, 3)",
+                                "(function (trim) { trim = Boolean; return trim(s); })()", "eval('typeof n')"}) {
+    // A script that names `this` always gets wrappers.
+    EXPECT_EQ(result_of(options(tab("r = " + use), "r String"), input),
+              result_of(options(tab("this.r = " + use), "r String"), input))
+        << use;
+  }
+}
+
+TEST(Script, SplitAgreesWithTheEngines) {
+  EXPECT_EQ(text_of(R"js(var r = '';
+      for each (var text in ['', ',', 'a,,b,', ',,,', 'é,😀']) for each (var by in [',', ',,', 'x']) {
+        var parts = text.split(by);
+        if (!(parts instanceof Array) || JSON.stringify(parts) != JSON.stringify(text.split(by, 99))) r += text + by;
+      })js"),
+            "");
+}
+
 TEST(Script, JavaClassesCompute) {
   EXPECT_EQ(text_of("var B = java.math.BigDecimal; r = new B(2.675).setScale(2, B.ROUND_HALF_UP) + ' ' + "
                     "new B('2.675').setScale(2, java.math.RoundingMode.HALF_UP).multiply(new B(3))"),
