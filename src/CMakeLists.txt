@@ -2,6 +2,7 @@ find_package(pugixml REQUIRED)
 find_path(CONCURRENTQUEUE_INCLUDE_DIR concurrentqueue.h PATH_SUFFIXES concurrentqueue concurrentqueue/moodycamel REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/src/automation/")
 add_library(samovar SHARED ${sources})
 add_library(Samovar::samovar ALIAS samovar)
 set_target_properties(samovar PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
