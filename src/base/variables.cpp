@@ -6,6 +6,7 @@
 
 #include "samovar/error.h"
 #include "samovar/sdk/strings.h"
+#include "samovar/sdk/variable_names.h"
 
 namespace samovar {
 namespace {
@@ -53,6 +54,10 @@ class NameExpansion {
   std::string_view close_;
   std::size_t expansions_ = 0;
 };
+
+std::string replace_names(const Map& values, std::string_view text) {
+  return NameExpansion(values, "${", "}").apply(NameExpansion(values, "%%", "%%").apply(text));
+}
 
 /// "$[41,e9]" is "Aé". As in Kettle, a part that is not hexadecimal is the character 0.
 bool append_characters(std::string_view codes, std::string& out) {
@@ -131,8 +136,12 @@ void Variables::unset(std::string_view name) {
 std::string Variables::expand(std::string_view text) const {
   if (text.find_first_of("$%") == std::string_view::npos) return std::string(text);
   const std::lock_guard lock(state_->mutex);
-  const std::string first = NameExpansion(*state_->values, "%%", "%%").apply(text);
-  return substitute(NameExpansion(*state_->values, "${", "}").apply(first), "$[", "]", append_characters);
+  return substitute(replace_names(*state_->values, text), "$[", "]", append_characters);
+}
+
+std::string expand_names(const Variables& variables, std::string_view text) {
+  const auto all = variables.list();
+  return replace_names(Map(all.begin(), all.end()), text);
 }
 
 }

@@ -11,7 +11,8 @@ void SuccessCondition::declare(Options& options, std::string_view limit_path) {
                  {{"success_if_no_errors", Kind::NoErrors},
                   {"success_when_at_least", Kind::EnoughDone},
                   {"success_if_errors_less", Kind::FewErrors},
-                  {"success_if_error_files_less", Kind::FewerErrors}},
+                  {"success_if_error_files_less", Kind::FewerErrors},
+                  {"success_if_bad_formed_files_less", Kind::FewerErrors}},
                  "When the entry is true. It stops as soon as it has too many errors.");
   options.add(limit_path, limit, "The number of successes or errors in that condition.");
 }

@@ -1,0 +1,159 @@
+#include "samovar/decimal.h"
+#include "samovar/error.h"
+#include "samovar/sdk/number_text.h"
+#include "samovar/sdk/strings.h"
+#include "tree.h"
+
+namespace samovar::json {
+namespace {
+
+/// Copies the string that starts at `at`, in double quotes, and returns where it ends.
+std::size_t copy_string(std::string_view text, std::size_t at, std::string& out) {
+  const char quote_mark = text[at];
+  out += '"';
+  for (++at; at < text.size() && text[at] != quote_mark; ++at) {
+    if (text[at] == '\\' && at + 1 < text.size()) {
+      if (text[++at] != '\'') out += '\\';
+      out += text[at];
+    } else if (text[at] == '"' || static_cast<unsigned char>(text[at]) < ' ') {
+      out += fmt::format("\\u{:04X}", static_cast<int>(text[at]));
+    } else {
+      out += text[at];
+    }
+  }
+  if (at < text.size()) out += '"';
+  return at + 1;
+}
+
+/// The same for a word without quotes. Only a key ends at a colon.
+std::size_t copy_word(std::string_view text, std::size_t at, bool is_key, std::string& out) {
+  const std::size_t end = std::min(text.find_first_of(is_key ? ":,]}\n" : ",]}\n", at), text.size());
+  const std::string_view word = strip(text.substr(at, end - at));
+  if (!is_key && (word == "null" || word == "true" || word == "false" || kind_of_number(word) != Kind::String)) {
+    out += word;
+  } else {
+    append_quoted(out, word, false);
+  }
+  return end;
+}
+
+void append_number(std::string& out, const Node& node) {
+  const std::string_view text = node.text;
+  if (node.kind == Kind::Integer && text[text.front() == '-' ? 1 : 0] != '0') {
+    out += text;
+  } else if (const auto real = parse_double(text);
+             real && node.kind == Kind::Fraction && text.size() <= longest_double) {
+    out += java_double_text(*real);
+  } else {
+    const auto exact = Decimal::parse(text);
+    out += exact ? exact->to_string() : text;
+  }
+}
+
+}
+
+Kind kind_of_number(std::string_view text) {
+  std::size_t at = 0;
+  const auto skip = [&](char one, char other) {
+    const bool found = at < text.size() && (text[at] == one || text[at] == other);
+    at += found ? 1 : 0;
+    return found;
+  };
+  const auto skip_digits = [&] {
+    const std::size_t first = at;
+    while (at < text.size() && text[at] >= '0' && text[at] <= '9') ++at;
+    return at > first;
+  };
+  skip('-', '-');
+  if (!skip_digits()) return Kind::String;
+  if (at == text.size()) return Kind::Integer;
+  if (skip('.', '.') && !skip_digits()) return Kind::String;
+  if (skip('e', 'E')) {
+    skip('+', '-');
+    if (!skip_digits()) return Kind::String;
+  }
+  return at == text.size() ? Kind::Fraction : Kind::String;
+}
+
+std::string to_strict_list(std::string_view lenient) {
+  std::string out = "[";
+  std::string open = "[";
+  char last = '[';  // The last punctuation, or 'v' after a value.
+  for (std::size_t at = 0; at < lenient.size();) {
+    const char next = lenient[at];
+    if (static_cast<unsigned char>(next) <= ' ' || next == ',') {
+      if (next == '\n') out += next;
+      if (next == ',' && last == 'v') last = ',';
+      ++at;
+    } else if (next == ']' || next == '}' || next == ':') {
+      if (next != ':' && open.size() > 1) open.pop_back();
+      out += lenient[at++];
+      last = next == ':' ? ':' : 'v';
+    } else {
+      if (last == ',' || (last == 'v' && open.size() == 1)) out += ',';
+      const bool is_key = open.back() == '{' && last != ':';
+      last = next == '[' || next == '{' ? next : 'v';
+      if (last != 'v') {
+        open += next;
+        out += lenient[at++];
+      } else {
+        out += ' ';
+        at = next == '"' || next == '\'' ? copy_string(lenient, at, out) : copy_word(lenient, at, is_key, out);
+      }
+    }
+  }
+  return out + "]";
+}
+
+void append_quoted(std::string& out, std::string_view text, bool escapes_slash) {
+  constexpr std::string_view special = "\"\\/\b\f\n\r\t";
+  constexpr std::string_view letters = "\"\\/bfnrt";
+  out += '"';
+  std::size_t copied = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = [&](std::size_t ahead) -> unsigned {
+      return at + ahead < text.size() ? static_cast<unsigned char>(text[at + ahead]) : 0;
+    };
+    unsigned code = byte(0);
+    std::size_t size = 1;
+    // Kettle also escapes U+007F to U+009F and U+2000 to U+20FF.
+    if (code == 0xC2 && byte(1) <= 0x9F) {
+      code = byte(1);
+      size = 2;
+    } else if (code == 0xE2 && byte(1) <= 0x83) {
+      code = 0x2000 | (byte(1) & 0x3F) << 6 | (byte(2) & 0x3F);
+      size = 3;
+    } else if (code >= ' ' && code != '"' && code != '\\' && code != 0x7F && (code != '/' || !escapes_slash)) {
+      continue;
+    }
+    out += text.substr(copied, at - copied);
+    const std::size_t place = special.find(text[at]);
+    out += place != std::string_view::npos ? std::string{'\\', letters[place]} : fmt::format("\\u{:04X}", code);
+    copied = at + size;
+  }
+  out += text.substr(copied);
+  out += '"';
+}
+
+void append_json(std::string& out, const Node& node) {
+  if (node.is_number()) return append_number(out, node);
+  if (node.kind == Kind::String) return append_quoted(out, node.text, false);
+  if (!node.is_container()) {
+    out += node.kind == Kind::Null ? "null" : node.text;
+    return;
+  }
+  const bool is_object = node.kind == Kind::Object;
+  out += is_object ? '{' : '[';
+  const std::size_t start = out.size();
+  node.for_each_child([&](const Node& child) {
+    if (out.size() > start) out += ',';
+    if (is_object) {
+      append_quoted(out, child.key, false);
+      out += ':';
+    }
+    append_json(out, child);
+  });
+  out += is_object ? '}' : ']';
+}
+
+}

@@ -1,0 +1,121 @@
+#include "tree.h"
+
+#include <simdjson.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "samovar/error.h"
+
+namespace samovar::json {
+
+namespace ondemand = simdjson::ondemand;
+
+std::vector<const Node*> Node::children() const {
+  std::vector<const Node*> all;
+  std::unordered_map<std::string_view, std::size_t> places;
+  for (const Node* child = this + 1; child != this + span; child += child->span) {
+    const std::size_t place = may_repeat_keys ? places.try_emplace(child->key, all.size()).first->second : all.size();
+    (place == all.size() ? all.emplace_back() : all[place]) = child;
+  }
+  return all;
+}
+
+/// simdjson's own tree will not do: it drops the digits of long numbers (json-input-big-numbers).
+struct Tree::State {
+  ondemand::parser parser;
+  std::vector<Node> nodes;
+  const char* error_place = nullptr;
+
+  /// The text starts with a bracket or a brace.
+  simdjson::error_code build(std::string& text) {
+    nodes.clear();
+    error_place = nullptr;
+    text.reserve(text.size() + simdjson::SIMDJSON_PADDING);
+    ondemand::document document;
+    if (const auto error = parser.iterate(text.data(), text.size(), text.capacity()).get(document)) return error;
+    try {
+      add(document.get_value(), {}, 0);
+    } catch (const simdjson::simdjson_error& error) {
+      if (document.current_location().get(error_place) != simdjson::SUCCESS) error_place = nullptr;
+      return error.error();
+    }
+    const bool has_more = document.current_location().get(error_place) == simdjson::SUCCESS;
+    return has_more ? simdjson::TAPE_ERROR : simdjson::SUCCESS;
+  }
+
+  /// Inlined, like the next two, because copying simdjson's iterators through the stack costs more than parsing.
+  [[gnu::always_inline]] void add(ondemand::value value, std::string_view key, int depth) {
+    switch (value.type()) {
+      case ondemand::json_type::object:
+      case ondemand::json_type::array: return add_container(value, key, depth + 1);
+      case ondemand::json_type::string: return add_scalar(key, value.get_string(), Kind::String);
+      default: return add_word(key, value.raw_json_token());
+    }
+  }
+
+  [[gnu::always_inline]] void add_scalar(std::string_view key, std::string_view text, Kind kind) {
+    Node& node = nodes.emplace_back();
+    node.key = key;
+    node.text = text;
+    node.kind = kind;
+  }
+
+  [[gnu::always_inline]] void add_word(std::string_view key, std::string_view word) {
+    while (static_cast<unsigned char>(word.back()) <= ' ') word.remove_suffix(1);
+    if (const Kind kind = kind_of_number(word); kind != Kind::String) return add_scalar(key, word, kind);
+    if (word != "null" && word != "true" && word != "false") throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
+    add_scalar(key, word, word == "null" ? Kind::Null : Kind::Boolean);
+  }
+
+  [[gnu::flatten]] void add_container(ondemand::value value, std::string_view key, int depth) {
+    if (depth > deepest) throw simdjson::simdjson_error(simdjson::DEPTH_ERROR);
+    const std::size_t place = nodes.size();
+    const bool is_array = value.type() == ondemand::json_type::array;
+    add_scalar(key, {}, is_array ? Kind::Array : Kind::Object);
+    if (is_array) {
+      for (ondemand::value item : value.get_array()) add(item, {}, depth);
+    } else {
+      std::uint64_t seen = 0;
+      for (auto member : value.get_object()) {
+        const std::string_view name = member.unescaped_key();
+        const std::uint64_t bit = 1ULL << (name.empty() ? 0 : name.size() * 7 + name.front() * 3 + name.back()) % 64;
+        if ((seen & bit) != 0 && may_have(place, name)) nodes[place].may_repeat_keys = true;
+        seen |= bit;
+        add(member.value(), name, depth);
+      }
+    }
+    nodes[place].span = static_cast<std::uint32_t>(nodes.size() - place);
+  }
+
+  /// Gives up on a large object, so that parsing stays linear.
+  bool may_have(std::size_t object, std::string_view key) const {
+    int tries = 64;
+    for (std::size_t place = object + 1; place < nodes.size(); place += nodes[place].span) {
+      if (nodes[place].key == key || --tries == 0) return true;
+    }
+    return false;
+  }
+};
+
+Tree::Tree() : state_(std::make_unique<State>()) {}
+Tree::~Tree() = default;
+
+const Node& Tree::parse(std::string_view name, std::int64_t first_line) {
+  const std::size_t start = text_.find_first_not_of(" \t\r\n");
+  if (start == std::string::npos) text_ = "{}";
+  const bool is_container = start == std::string::npos || text_[start] == '{' || text_[start] == '[';
+  if (is_container && state_->build(text_) == simdjson::SUCCESS) return state_->nodes[0];
+
+  text_ = to_strict_list(text_);
+  const simdjson::error_code error = state_->build(text_);
+  const std::vector<Node>& nodes = state_->nodes;
+  if (error == simdjson::SUCCESS && nodes.size() > 1 && nodes[1].span + 1 == nodes.size()) return nodes[1];
+  if (error == simdjson::DEPTH_ERROR) fail(ErrorKind::Data, "{} nests deeper than {} levels", name, deepest);
+  const char* first = text_.data();
+  const char* place = state_->error_place != nullptr ? state_->error_place : first + text_.size();
+  fail(ErrorKind::Data, "{}, line {}: expected one JSON value: {}", name, first_line + std::count(first, place, '\n'),
+       error == simdjson::SUCCESS ? "there are several" : simdjson::error_message(error));
+}
+
+}

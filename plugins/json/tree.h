@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace samovar::json {
+
+enum class Kind : std::uint8_t { Null, Boolean, Integer, Fraction, String, Array, Object };
+
+/// A value. Those inside it follow it in memory, in document order.
+struct Node {
+  std::string_view key{};   ///< In its object.
+  std::string_view text{};  ///< Of a string, unescaped; of a number or a Boolean, as written.
+  std::uint32_t span = 1;   ///< How many nodes it takes up, itself included.
+  Kind kind = Kind::Null;
+  bool may_repeat_keys = false;
+
+  bool is_number() const { return kind == Kind::Integer || kind == Kind::Fraction; }
+  bool is_container() const { return kind >= Kind::Array; }
+
+  /// The last member of an object with that key, or null.
+  const Node* find(std::string_view name) const {
+    const Node* found = nullptr;
+    for (const Node* child = this + 1; child != this + span; child += child->span) {
+      if (child->key.size() != name.size() ||
+          !std::equal(name.begin(), name.end(), child->key.begin(), std::equal_to<>()))
+        continue;
+      found = child;
+      if (!may_repeat_keys) break;
+    }
+    return found;
+  }
+
+  /// A repeated key has its first place and its last value.
+  std::vector<const Node*> children() const;
+  template <class Visit>
+  void for_each_child(const Visit& visit) const {
+    if (may_repeat_keys) {
+      for (const Node* child : children()) visit(*child);
+    } else {
+      for (const Node* child = this + 1; child != this + span; child += child->span) visit(*child);
+    }
+  }
+};
+
+/// Parses documents, one at a time, reusing its memory.
+class Tree {
+ public:
+  static constexpr int deepest = 400;
+
+  Tree();
+  ~Tree();
+
+  /// Where the caller puts the document.
+  std::string& text() { return text_; }
+  /// The result lives until the text changes. Accepts what Kettle's lenient parser does: single quotes, bare words and
+  /// spare commas. Throws a Data error that gives `name` and the line, counted from `first_line`.
+  const Node& parse(std::string_view name, std::int64_t first_line = 1);
+
+ private:
+  struct State;
+  std::string text_;
+  std::unique_ptr<State> state_;
+};
+
+/// Integer or Fraction if the text is a number, else String.
+Kind kind_of_number(std::string_view text);
+/// The text in strict JSON, with its lines kept, inside one more pair of brackets.
+std::string to_strict_list(std::string_view lenient);
+
+/// Kettle holds a fraction as a double unless it is written longer than this.
+inline constexpr std::size_t longest_double = 18;
+
+void append_quoted(std::string& out, std::string_view text, bool escapes_slash);
+/// Compact JSON, with numbers as Java shows them.
+void append_json(std::string& out, const Node& node);
+
+}

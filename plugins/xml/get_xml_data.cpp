@@ -1,0 +1,208 @@
+#include <libxml/SAX2.h>
+
+#include "parser.h"
+#include "samovar/sdk/convert.h"
+#include "samovar/sdk/document_step.h"
+#include "samovar/sdk/strings.h"
+#include "samovar/sdk/trim.h"
+#include "xpath.h"
+
+namespace samovar::xml {
+namespace {
+
+struct XmlField {
+  DocumentField field;
+  bool is_attribute = false;
+  bool gives_xml = false;
+
+  void declare(Options& options) {
+    field.declare(options, "xpath");
+    options.choice("element_type", is_attribute, {{"node", false}, {"attribute", true}, {"attribut", true}},
+                   "Whether the path's last name is an attribute even without an @.");
+    options.choice("result_type", gives_xml, {{"valueof", false}, {"singlenode", true}},
+                   "Whether the field gets the node's text or its XML.");
+  }
+};
+
+struct GetXmlDataSettings {
+  DocumentOptions documents;
+  std::vector<XmlField> fields;
+  VarText encoding{"UTF-8"};
+  VarText loop_path;
+  VarText prune_path;
+  bool is_namespace_aware = false;
+  bool ignores_comments = false;
+  bool uses_tokens = false;
+
+  void declare(Options& options) {
+    documents.declare(options, "XmlField");
+    documents.declare_url(options);
+    options.list("fields/field", fields, "The fields, whose paths start at the loop's node.");
+    options.add("encoding", encoding, "The encoding of the files, whatever they declare.");
+    options.add("loopxpath", loop_path, "The XPath whose nodes become rows.");
+    options.add("prunePath", prune_path, "The elements that are read and dropped one by one, for large files.");
+    options.add("namespaceaware", is_namespace_aware, "Whether plain names match those of a default namespace.");
+    options.add("ignorecomments", ignores_comments, "Whether comments are left out.");
+    options.add("usetoken", uses_tokens, "Whether @_name- in a path stands for the text of an earlier field.");
+    options.unsupported("validating", "validating while reading (the XSD validator step does that)");
+  }
+};
+
+std::string absolute(std::string_view path) { return (path.starts_with('/') ? "" : "/") + std::string(path); }
+
+/// Whether the element's path is this one, which has nothing but names.
+bool is_at(const xmlNode* element, std::string_view path) {
+  for (; element->type == XML_ELEMENT_NODE && !path.empty(); element = element->parent) {
+    const std::string_view name = path.substr(path.rfind('/') + 1);
+    if (name.substr(name.find(':') + 1) != view(element->name)) return false;
+    path.remove_suffix(name.size() + 1);
+  }
+  return path.empty() && element->type == XML_DOCUMENT_NODE;
+}
+
+class GetXmlData final : public DocumentStep, public TreeParser {
+ public:
+  using Settings = GetXmlDataSettings;
+  static constexpr StepTraits traits{.title = "Get data from XML",
+                                     .summary = "Gives a row for each node that an XPath finds in files or in a field.",
+                                     .error_code = "GetXMLData001"};
+
+  GetXmlData(const Settings& settings, StepContext& context)
+      : DocumentStep(settings.documents, Rejects::OutputRow, context),
+        settings_(settings),
+        charset_(context.expand(settings.encoding), conventions()),
+        loop_(absolute(context.expand(settings.loop_path))),
+        missing_is_null_(context.variables().is_on("KETTLE_XML_MISSING_TAG_YIELDS_NULL_VALUE")) {
+    if (settings.loop_path.empty()) fail(ErrorKind::Invalid, "the loop XPath is empty");
+    const std::string prune_path(strip(context.expand(settings.prune_path)));
+    if (!prune_path.empty() && !settings.documents.is_in_field) prune_path_ = absolute(prune_path);
+    prunes_loop_nodes_ = prune_path_ == absolute(context.expand(settings.loop_path));
+    for (const XmlField& field : settings.fields) {
+      ValueMeta meta = field.field.resolved(context);
+      const Trim trim = std::exchange(meta.trim, Trim::None);
+      add_field(meta, field.field.repeats);
+      const Type type = std::exchange(meta.type, Type::String);
+      fields_.push_back({XPath(path_of(field)), field.gives_xml, trim, Converter(meta, type, conventions())});
+    }
+  }
+
+ private:
+  struct Bound {
+    XPath path;
+    bool gives_xml;
+    Trim trim;
+    Converter converter;
+    bool is_token = false;
+    ColumnBuilder texts{Type::String};
+    std::optional<std::string> text{};  ///< In the row at hand.
+  };
+
+  std::string path_of(const XmlField& field) {
+    std::string path = context().expand(field.field.path);
+    const std::size_t last = path.rfind('/') + 1;
+    if (field.is_attribute && path[last] != '@') path.insert(last, "@");
+    // A token becomes a variable, so that no value can change the expression.
+    for (std::size_t at = 0; settings_.uses_tokens && (at = path.find("@_", at)) != std::string::npos; ++at) {
+      const std::size_t end = path.find('-', at);
+      if (end == std::string::npos) break;
+      path.replace(at, end + 1 - at, token_for(path.substr(at + 2, end - at - 2)));
+    }
+    return path;
+  }
+
+  std::string token_for(const std::string& name) {
+    for (std::size_t index = 0; index < fields_.size(); ++index) {
+      if (!equals_ignoring_case(settings_.fields[index].field.meta.name, name)) continue;
+      fields_[index].is_token = true;
+      return fmt::format("$field{} ", index);
+    }
+    fail(ErrorKind::Invalid, "the token {} names no earlier field", quote(name));
+  }
+
+  void read(const Document& document) override {
+    if (document.file && !has_content(*document.file)) return;
+    document_ = &document;
+    const Doc doc = parse(source_of(document));
+    if (!prune_path_.empty()) return;
+    xmlXPathOrderDocElems(doc.get());
+    read_loop(*doc);
+  }
+
+  Source source_of(const Document& document) const {
+    if (document.is_on_web) return {fetch(document), document.name()};
+    return document.file ? Source::of_file(document.file->path, context(), charset_) : Source::of_text(document.text);
+  }
+
+  void install(xmlSAXHandler& handlers) override {
+    if (settings_.ignores_comments) handlers.comment = nullptr;
+    handlers.startElementNs = [](void* parser, auto... details) {
+      xmlSAX2StartElementNs(parser, details...);
+      guarded<GetXmlData>(parser, [](GetXmlData& self, xmlParserCtxt& state) { self.note_namespaces(*state.node); });
+    };
+    if (prune_path_.empty()) return;
+    handlers.endElementNs = [](void* parser, auto... names) {
+      xmlNode* element = static_cast<xmlParserCtxt*>(parser)->node;
+      xmlSAX2EndElementNs(parser, names...);
+      guarded<GetXmlData>(parser, [&](GetXmlData& self, xmlParserCtxt& state) { self.prune(element, state); });
+    };
+  }
+
+  void note_namespaces(xmlNode& element) {
+    for (const xmlNs* declared = element.nsDef; declared != nullptr; declared = declared->next) {
+      if (declared->prefix != nullptr) evaluator_.set_prefix(declared->prefix, declared->href);
+    }
+    if (settings_.is_namespace_aware && element.ns != nullptr && element.ns->prefix == nullptr) element.ns = nullptr;
+  }
+
+  void prune(xmlNode* element, xmlParserCtxt& state) {
+    if (element == nullptr || !is_at(element, prune_path_)) return;
+    prunes_loop_nodes_ ? read_row(*element) : read_loop(*element->doc);
+    do {
+      xmlNode* dropped = std::exchange(element, element->prev);
+      xmlUnlinkNode(dropped);
+      xmlFreeNode(dropped);
+    } while (element != nullptr && (xmlIsBlankNode(element) != 0 || element->type == XML_COMMENT_NODE));
+    state.nodemem = 0;  // What the library remembers of the last text's buffer is out of date.
+  }
+
+  void read_loop(xmlDoc& doc) {
+    const Found found = evaluator_.evaluate(loop_, as_node(doc));
+    for (xmlNode* node : found.nodes()) read_row(*node);
+  }
+
+  void read_row(xmlNode& node) {
+    context().check_stop();
+    for (std::size_t index = 0; index < fields_.size(); ++index) {
+      Bound& field = fields_[index];
+      const Found found = evaluator_.evaluate(field.path, node);
+      field.text = field.gives_xml && !found.nodes().empty() ? to_text(*found.nodes()[0]) : found.text();
+      if (field.trim != Trim::None) field.text = std::string(trim_text(*field.text, field.trim));
+      if (field.is_token) evaluator_.set_variable(fmt::format("field{}", index), *field.text);
+      if (missing_is_null_ && found.is_nothing()) field.text.reset();
+    }
+    for (Bound& field : fields_) field.text ? field.texts.append_text(*field.text) : field.texts.append_null();
+    add_rows(*document_, 1);
+  }
+
+  std::vector<Column> take_values(RowErrors& errors) override {
+    std::vector<Column> columns;
+    for (Bound& field : fields_) columns.push_back(field.converter.convert(field.texts.finish(), errors));
+    return columns;
+  }
+
+  const Settings& settings_;
+  Charset charset_;
+  XPath loop_;
+  bool missing_is_null_;
+  std::string prune_path_;
+  bool prunes_loop_nodes_ = false;
+  std::vector<Bound> fields_;
+  Evaluator evaluator_;
+  const Document* document_ = nullptr;
+};
+
+}
+
+SAMOVAR_STEP("getXMLData", GetXmlData);
+
+}

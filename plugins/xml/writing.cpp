@@ -1,0 +1,79 @@
+#include "writing.h"
+
+#include "library.h"
+#include "samovar/sdk/field_options.h"
+
+namespace samovar::xml {
+
+void Escaper::append_attribute(std::string& out, std::string_view name, std::string_view value,
+                               std::string_view field) {
+  out.append(" ").append(name).append("=\"");
+  append(out, value, true, field);
+  out += '"';
+}
+
+void Escaper::append(std::string& out, std::string_view text, bool in_attribute, std::string_view field) {
+  const bool checks_encoding = !charset_.is_utf8();
+  std::size_t copied = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = static_cast<unsigned char>(text[at]);
+    if (byte > '>' && (byte < 0xC0 || (!checks_encoding && byte != 0xEF))) continue;
+    const auto replace = [&](std::string_view spelling, std::size_t size = 1) {
+      out.append(text.substr(copied, at - copied)).append(spelling);
+      copied = at + size;
+    };
+    const auto refer = [&](int code, std::size_t size) {
+      replace(style_ == Style::Stream ? fmt::format("&#x{:x};", code) : fmt::format("&#{};", code), size);
+    };
+    int size = byte < 0x80 ? 1 : static_cast<int>(std::min<std::size_t>(text.size() - at, 4));
+    const int code = byte < 0x80 ? byte : xmlGetUTF8Char(chars(text.data() + at), &size);
+    const bool is_blank = code == '\t' || code == '\n' || code == '\r';
+    if ((code < ' ' && !is_blank) || code == 0xFFFE || code == 0xFFFF) {
+      fail(ErrorKind::Data, "the value {} of the field {} has the character U+{:04X}, which XML cannot hold",
+           quote(text), quote(field), code);
+    }
+    if (code == '<' || code == '&') {
+      replace(code == '<' ? "&lt;" : "&amp;");
+    } else if (code == '>') {
+      if (style_ == Style::Tree || (!in_attribute && (at == 0 || text[at - 1] == ']'))) replace("&gt;");
+    } else if (code == '"' && in_attribute) {
+      replace("&quot;");
+    } else if (code == '\r' || (is_blank && in_attribute) ||
+               (size > 1 && checks_encoding && !can_encode(text.substr(at, size)))) {
+      refer(code, size);
+    }
+  }
+  out += text.substr(copied);
+}
+
+bool Escaper::can_encode(std::string_view character) {
+  const auto [known, is_new] = encodable_.try_emplace(std::string(character), true);
+  try {
+    if (is_new) charset_.encode(character);
+  } catch (const Error&) {
+    known->second = false;
+  }
+  return known->second;
+}
+
+const std::string& valid_name(const std::string& name) {
+  const Session session;
+  if (xmlValidateNameValue(chars(name)) == 0) fail(ErrorKind::Invalid, "{} is not a valid name in XML", quote(name));
+  return name;
+}
+
+std::string declaration(std::string_view encoding) {
+  return fmt::format(R"(<?xml version="1.0" encoding="{}" standalone="no"?>)", encoding);
+}
+
+void WrittenField::declare(Options& options, bool has_long_keys) {
+  const auto key = [&](Options::Key brief, Options::Key full) { return has_long_keys ? full : brief; };
+  declare_field(options, meta,
+                {key("OUTPUT_FIELDNAME", "OUTPUT_FIELD_NAME"), "OUTPUT_TYPE", "OUTPUT_FORMAT", "OUTPUT_LENGTH",
+                 "OUTPUT_PRECISION", key("OUTPUT_DECIMAL", "OUTPUT_DECIMAL_SYMBOL"),
+                 key("OUTPUT_GROUP", "OUTPUT_GROUPING_SYMBOL"), key("OUTPUT_CURRENCY", "OUTPUT_CURRENCY_SYMBOL")});
+  options.add("element", element, "Its name in the XML, if not the field's.",
+              key("OUTPUT_ELEMENTNAME", "OUTPUT_ELEMENT_NAME"));
+}
+
+}

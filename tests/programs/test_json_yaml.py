@@ -1,0 +1,73 @@
+"""The JSON and YAML steps: what the cases do not show."""
+
+import json
+import random
+
+from programs.database import Step, grid, tags
+from programs.documents import DocumentTest, reader
+
+
+def json_input(*paths: str, **options: object) -> Step:
+    return reader("JsonInput", {f"f{number}": path for number, path in enumerate(paths)}, **options)
+
+
+class JsonTest(DocumentTest):
+    def test_a_large_array_gives_the_same_rows_in_parts(self) -> None:
+        chance = random.Random(1)
+        items = [{"id": n, "text": "x" + "".join(chance.choices("\"'\\[]{},: é\n", k=200)), "data": [[n]]} for n in range(20_000)]
+        expected = [[str(item["id"]), item["text"]] for item in items]
+        nested = {"a": {"data": [{"id": -1}]}, "note": "data", "all": {"skip": [], "data": items}, "data": [{"id": -2}]}
+        for document, start in (items, "$[*]."), (items, "$.."), (nested, "$.all.data[?(@.id >= 0)]."):
+            self.write("in", json.dumps(document))
+            self.assertGreater(len(self.read("in")), 4 << 20)
+            self.assertTrue(self.rows(json_input(start + "id", start + "text")) == expected, start)
+
+    def test_a_large_array_is_checked_to_its_end(self) -> None:
+        start = "[" + '{"a": 1, "b": {"c": 2}},\n' * 200_000
+        self.write("in", start)
+        self.assert_fails("expected one JSON value", json_input("$[*].a"))
+        self.write("in", start + '{"a" 1}]')
+        self.assert_fails("line 200001", json_input("$[*].a"))
+        self.write("in", start + '{"a": 1}]')
+        self.assert_fails("cannot be paired", json_input("$[*].a", "$[*].b.c"))
+
+    def test_filters(self) -> None:
+        self.write("in", '{"min": 2, "l": [{"n": 1, "t": ["a", "b"]}, {"n": 2, "t": [], "s": "x]y"}, {"n": 3, "t": ["c"]}]}')
+        wanted = {"@.n >= $.min": "23", "!@.s": "13", "!(@.n < 3)": "3", "@.n == '1'": "1", "@.n nin [1, 3]": "2",
+                  "@.t.length() == 1": "3", "@.t empty true": "2", "@.t size 2": "1", "'c' in @.t": "3",
+                  "@.t subsetof ['a','b']": "12", "@.t anyof ['b']": "1", "@.s == 'x]y'": "2", "@.s != 'x]y'": "13",
+                  "@.t contains 'a' || @.n > 1 && @.n < 3": "12"}
+        for test, numbers in wanted.items():
+            self.assertEqual(self.rows(json_input(f"$.l[?({test})].n")), [[n] for n in numbers], test)
+        self.assertEqual(self.rows(json_input("$.l[0]['n','s']")), [['{"n":1,"s":null}']])
+
+    def test_bad_paths_are_refused_before_the_run(self) -> None:
+        for path, message in ("$.a[", "expected an index"), ("$.a.sum()", "sum()"), ("$[?" + "(" * 500, "over 200 parts"):
+            self.assert_fails(message, json_input(path), code=3)
+
+    def test_nothing_is_lost_in_silence(self) -> None:
+        faults = {'{"a": 1}\n{"a": 2}': "there are several", "[" * 500 + "]" * 500: "deeper than 400",
+                  '{"a": 1e30}': "1.0E30", "": "is empty", '{"a": 1, "b": "x': "expected one JSON value"}
+        for text, message in faults.items():
+            self.write("in", text)
+            self.assert_fails(message, reader("JsonInput", {"a Integer": "$.a"}))
+
+    def test_any_text_comes_back_from_json_output(self) -> None:
+        text = "a\"\\/\t\u0085\u2028€😀"
+        options = tags(outputValue="json") + f"<fields><field>{tags(name='s', element='k')}</field></fields>"
+        self.assertEqual(json.loads(self.rows(grid("s String", [[text]]), ("JsonOutput", options))[0][1]), [{"k": text}])
+
+
+class YamlTest(DocumentTest):
+    def test_anchors_merge_keys_and_scalars(self) -> None:
+        self.write("in", "base: &b {n: 0x1F, s: old}\n<<: *b\ns: '007'\nat: 2001-12-14 21:59:43.1 -5\nl: [1_000, 'no', 'a, b']")
+        step = reader("YamlInput", {"n Integer": "n", "s": "s", "at Date": "at", "l": "l"})
+        self.assertEqual(self.rows(step), [[31, "007", "2001-12-15T02:59:43.100Z", "[1000, 'no', 'a, b']\n"]])
+
+    def test_limits(self) -> None:
+        laughs = "a0: &a0 text\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 9}]\n" for n in range(1, 20))
+        faults = {laughs: "aliases add over", "a: &a [*a]": "its own anchor", "[" * 300 + "]" * 300: "deeper than 200",
+                  ",": "line 1", "a: 1.5": "not a whole number"}
+        for text, message in faults.items():
+            self.write("in", text)
+            self.assert_fails(message, reader("YamlInput", {"a Integer": "a"}))

@@ -1,0 +1,132 @@
+"""The XML steps and job entries: their guards, and what the cases do not show."""
+
+import socket
+
+from programs.database import Step, grid, tags
+from programs.documents import DocumentTest, reader, xml_events
+
+XS = 'xmlns:xs="http://www.w3.org/2001/XMLSchema"'
+ROOT_TEXT = reader("getXMLData", {"text": "."}, loopxpath="/a")
+XSLT = ("XSLT", tags(fieldname="xml", resultfieldname="out", xslfilename="sheet.xsl"))
+
+
+def sheet(body: str, before: str = "") -> str:
+    return ('<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">'
+            f'{before}<xsl:template match="/" name="t">{body}</xsl:template></xsl:stylesheet>')
+
+
+def xml_rows(*texts: str) -> Step:
+    return grid("xml String", [[text] for text in texts])
+
+
+class GuardTest(DocumentTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.server = self.enterContext(socket.create_server(("127.0.0.1", 0)))
+        self.server.setblocking(False)
+        self.url = f"http://127.0.0.1:{self.server.getsockname()[1]}/x"
+        self.write("private.txt", "private")
+
+    def tearDown(self) -> None:
+        self.assertRaises(BlockingIOError, self.server.accept)
+
+    def test_nothing_external_is_read(self) -> None:
+        for step in ROOT_TEXT, xml_events():
+            for address in "private.txt", self.url:
+                self.write("in", f'<!DOCTYPE a [<!ENTITY e SYSTEM "{address}">]><a>&e;</a>')
+                self.assert_fails("external entities and DTDs are not read", step)
+            self.write("in", f'<!DOCTYPE a SYSTEM "{self.url}" [<!ENTITY e "inner">]><a>an &e; text</a>')
+            self.assertIn("an inner text", sum(self.rows(step), []))
+
+    def test_entities_and_nesting_are_limited(self) -> None:
+        laughs = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 12))
+        faults = {f'<!DOCTYPE a [<!ENTITY e0 "ha">{laughs}]><a>&e11;</a>': "entit",
+                  f'<!DOCTYPE a [<!ENTITY e "{"x" * 100_000}">]><a>{"<b>&e;</b>" * 10_000}</a>': "entit",
+                  "<a>" * 300 + "</a>" * 300: "depth"}
+        for text, message in faults.items():
+            self.write("in", text)
+            for step in ROOT_TEXT, xml_events():
+                self.assert_fails(message, step)
+
+    def test_a_style_sheet_stays_in_bounds(self) -> None:
+        self.write("leak.xsl", '<!DOCTYPE a [<!ENTITY e SYSTEM "private.txt">]>' + sheet("&e;"))
+        faults = {sheet('<xsl:document href="made.txt">x</xsl:document>'): "refused",
+                  sheet(f"<xsl:copy-of select=\"document('{self.url}')\"/>"): "refused",
+                  sheet("", f'<xsl:import href="{self.url}"/>'): "is not fetched",
+                  sheet("", '<xsl:import href="leak.xsl"/>'): "external entities",
+                  sheet('<xsl:call-template name="t"/>'): "recursion",
+                  sheet("<xsl:value-of/>"): "not a valid style sheet"}
+        for text, message in faults.items():
+            self.write("sheet.xsl", text)
+            self.assert_fails(message, xml_rows("<a/>"), XSLT)
+        self.assertFalse((self.folder / "made.txt").exists())
+
+    def test_a_schema_includes_local_files_only(self) -> None:
+        self.write("my schemas/part.xsd", f'<xs:schema {XS}><xs:element name="a" type="xs:int"/></xs:schema>')
+        steps = xml_rows("<a>1</a>", "<a>x</a>", "<!DOCTYPE a><a>1</a>"), (
+            "XSDValidator", tags(xmlstream="xml", xdsfilename="my schemas/main.xsd", resultfieldname="ok"))
+        self.write("my schemas/main.xsd", f'<xs:schema {XS}><xs:include schemaLocation="part.xsd"/></xs:schema>')
+        self.assertEqual([row[1] for row in self.rows(*steps)], [True, False, False])
+        self.write("my schemas/main.xsd", f'<xs:schema {XS}><xs:include schemaLocation="{self.url}"/></xs:schema>')
+        self.assert_fails("is not fetched", *steps)
+
+
+class StepTest(DocumentTest):
+    def test_a_token_stays_text(self) -> None:
+        self.write("in", """<a><i k="x">no</i><i k="' or '1">yes</i><s k="' or '1"/></a>""")
+        step = reader("getXMLData", {"k": "@k", "v": "../i[@k=@_k-]"}, loopxpath="/a/s", usetoken="Y")
+        self.assertEqual(self.rows(step), [["' or '1", "yes"]])
+
+    def test_pruning_above_the_loop_and_a_limit_before_a_fault(self) -> None:
+        self.write("in", "<a>" + "".join(f"text<g n='{n}'> <i>1</i><i>2</i></g>\n" for n in range(3000)) + "<")
+        step = reader("getXMLData", {"n": "../@n * 10000000000 + ."}, loopxpath="/a/g/i", prunePath="/a/g", limit=5999)
+        self.assertEqual(self.rows(step), [[str(n * 10**10 + i)] for n in range(3000) for i in (1, 2)][:-1])
+
+    def test_writers_keep_text_as_text(self) -> None:
+        text = "]]><b a=\"&amp;\">\t€😀"
+        fields = "".join(f"<field>{tags(name='xml', element=name, attribute=flag, content_type=kind)}</field>"
+                         for name, flag, kind in (("k", "Y", "Attribute"), ("v", "N", "Element")))
+        options = tags(encoding="ISO-8859-1", xml_main_element="a", xml_repeat_element="r", valueName="made")
+        options += f"<file><name>in</name></file><fields>{fields}</fields>"
+        paths = {"k": "@k", "v": "v"}
+        self.run_steps(xml_rows(text), ("XMLOutput", options))
+        self.assertEqual(self.rows(reader("getXMLData", paths, loopxpath="/a/r")), [[text, text]])
+        read = reader("getXMLData", paths, loopxpath="/r", IsInFields="Y", XmlField="made")
+        self.assertEqual(self.rows(xml_rows(text), ("AddXML", options), read)[0][2:], [text, text])
+
+        self.write("bell.json", '["\\u0007"]')
+        self.assert_fails("U+0007", reader("JsonInput", {"xml": "$[0]"}, "bell.json"), ("XMLOutput", options))
+
+
+class EntryTest(DocumentTest):
+    def run_entry(self, kind: str, options: str, code: int = 0) -> None:
+        self.write("main.kjb", "<job><name>main</name><entries><entry><name>START</name><type>SPECIAL</type><start>Y</start>"
+                   f"</entry><entry><name>e</name><type>{kind}</type>{options}</entry></entries><hops><hop>"
+                   + tags(**{"from": "START"}, to="e", enabled="Y", unconditional="Y") + "</hop></hops></job>")
+        self.finish(self.start("kitchen", "-file=main.kjb"), code)
+
+    def test_well_formed(self) -> None:
+        self.write("data/good.xml", "<a/>")
+        self.write("data/deeper/bad.xml", "<a>")
+        folder = f"<fields><field>{tags(source_filefolder='data', wildcard='.*xml')}</field></fields>"
+        self.run_entry("XML_WELL_FORMED", folder)
+        folder += tags(include_subfolders="Y")
+        self.run_entry("XML_WELL_FORMED", folder, code=1)
+        self.run_entry("XML_WELL_FORMED", folder + tags(success_condition="success_if_bad_formed_files_less"))
+
+    def test_xsd_validator(self) -> None:
+        self.write("a.xsd", f'<xs:schema {XS}><xs:element name="a" type="xs:int"/></xs:schema>')
+        for text, code in ("<a>1</a>", 0), ("<a>x</a>", 1):
+            self.write("a.xml", text)
+            self.run_entry("XSD_VALIDATOR", tags(xmlfilename="a.xml", xsdfilename="a.xsd"), code)
+
+    def test_xslt(self) -> None:
+        self.write("a.xml", "<a>é€</a>")
+        self.write("a.xsl", sheet('<b p="{$p}"><xsl:value-of select="a"/></b>', '<xsl:param name="p"/>'))
+        options = (tags(xmlfilename="a.xml", xslfilename="a.xsl", outputfilename="b.xml")
+                   + f"""<parameters><parameter>{tags(name="p", field="it's")}</parameter></parameters><outputproperties>"""
+                   f"<outputproperty>{tags(name='encoding', value='ISO-8859-1')}</outputproperty></outputproperties>")
+        self.run_entry("XSLT", options)
+        self.assertEqual((self.folder / "b.xml").read_bytes(),
+                         b'<?xml version="1.0" encoding="ISO-8859-1"?><b p="it\'s">\xe9&#8364;</b>')
+        self.run_entry("XSLT", options + tags(iffileexists=2), code=1)
