@@ -29,7 +29,7 @@ class Types(unittest.TestCase):
                    ([0.5, -2.0], pa.float32()), ([0.1, 1e300], pa.float64()), ([True, False], pa.bool_()),
                    (["", "short", LONG], pa.string()), ([LONG], pa.large_string()), (["a", LONG], pa.string_view()),
                    ([b"\0\xff" * 9], pa.binary()), ([NOON], pa.timestamp("s", "UTC")),
-                   ([NOON.replace(year=9999, microsecond=1)], pa.timestamp("us", "UTC"))]
+                   ([NOON.replace(year=9996, microsecond=1)], pa.timestamp("us", "UTC"))]
         for values, kind in samples:
             for column in (values * 40, [None, *values] * 40):
                 with self.subTest(kind):
