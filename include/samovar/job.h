@@ -31,6 +31,7 @@ class Job final : public Execution {
  private:
   void prepare();
   void walk();
+  void finish();
 
   struct State;
   std::unique_ptr<State> state_;

@@ -21,7 +21,17 @@ struct StepStatus {
   Counters counters;
   bool finished = false;
   std::optional<double> progress;  ///< 0 to 1, from sources that know their size.
-  std::chrono::nanoseconds elapsed{};
+  /// In all, and of that, waiting for rows to come and for room to put them.
+  std::chrono::nanoseconds elapsed{}, starved{}, blocked{};
+
+  /// The step copies that it is waiting for now, as "name.0"; empty if it is at work.
+  std::vector<std::string> awaited{};
+  std::string activity{};  ///< See sdk/activity.h.
+
+  std::int64_t looked_up = 0;  ///< Of the rows read, those from info streams beside a main input.
+  std::int64_t passed_on = 0;  ///< The rows written, each counted once however many hops it took.
+  /// Rows put on each outgoing hop, by its target's index in TransMeta::steps().
+  std::vector<std::pair<std::size_t, std::int64_t>> sent{};
 };
 
 /// Sees each batch that a step writes, once however many hops it takes. It runs on the thread of that step copy, so

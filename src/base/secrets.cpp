@@ -29,6 +29,28 @@ bool is_secret_name(std::string_view name) {
   return std::any_of(parts.begin(), parts.end(), is_in_name) || (lower.ends_with("pass") && !lower.ends_with("bypass"));
 }
 
+SecretValues::SecretValues(const Variables& variables) {
+  for (const auto& [name, value] : variables.list()) {
+    if (is_secret_name(name)) add(value);
+  }
+}
+
+void SecretValues::add(std::string_view secret) {
+  constexpr std::size_t shortest_recognisable = 4;
+  if (secret.size() >= shortest_recognisable) values_.emplace_back(secret);
+}
+
+std::string SecretValues::hide(std::string_view text) const {
+  constexpr std::string_view stars = "***";
+  std::string hidden(text);
+  for (const std::string& secret : values_) {
+    for (std::size_t at = hidden.find(secret); at != std::string::npos; at = hidden.find(secret, at + stars.size())) {
+      hidden.replace(at, secret.size(), stars);
+    }
+  }
+  return hidden;
+}
+
 std::string obfuscate_password(std::string_view password) {
   if (password.empty()) return std::string(prefix);
   mpz_class number;

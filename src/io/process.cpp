@@ -1,4 +1,5 @@
 #include "samovar/sdk/process.h"
+#include "samovar/sdk/activity.h"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -166,6 +167,7 @@ int run_process(const Command& command, Context& context, const LineHandler& on_
   LinePipe error(ProcessStream::Error, on_line);
   const std::string folder = command.folder.empty() ? context.files().resolve(".") : command.folder;
   Child child(spawn(command, folder, output.take_child_end(), error.take_child_end()));
+  const Activity activity(&context, "running " + command.arguments.front());
   FileWaiter waiter(&context);
   // The child's end counts, not that of the pipes, which a program that it left running may hold.
   std::optional<int> status;

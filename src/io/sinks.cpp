@@ -5,6 +5,7 @@
 #include "io/archive_path.h"
 #include "io/staged_output.h"
 #include "samovar/error.h"
+#include "samovar/sdk/activity.h"
 #include "samovar/sdk/strings.h"
 
 namespace samovar {
@@ -46,6 +47,7 @@ class StagedSink final : public ByteSink {
   }
 
   std::string path_;
+  Activity activity_;
   std::optional<StagedOutput> output_;
   FileWaiter waiter_;
   std::string pending_;
@@ -64,7 +66,8 @@ std::optional<std::int64_t> own_descriptor(std::string_view path) {
 /// A pipe, a device, or whatever the process's standard output leads to.
 class DirectSink final : public ByteSink {
  public:
-  DirectSink(std::string path, mode_t kind, Context* context) : path_(std::move(path)), kind_(kind), waiter_(context) {
+  DirectSink(std::string path, mode_t kind, Context* context)
+      : path_(std::move(path)), activity_(context, "writing " + path_), kind_(kind), waiter_(context) {
     try_open();
   }
 
@@ -91,6 +94,7 @@ class DirectSink final : public ByteSink {
   }
 
   std::string path_;
+  Activity activity_;
   mode_t kind_;
   Descriptor file_;
   FileWaiter waiter_;

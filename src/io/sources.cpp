@@ -8,6 +8,7 @@
 #include "io/archive_path.h"
 #include "io/descriptor.h"
 #include "samovar/error.h"
+#include "samovar/sdk/activity.h"
 #include "samovar/sdk/files.h"
 
 namespace samovar {
@@ -16,7 +17,10 @@ namespace {
 class FileSource final : public ByteSource {
  public:
   FileSource(std::string path, Context* context)
-      : path_(std::move(path)), file_(Descriptor::open(path_, O_RDONLY | O_NONBLOCK)), waiter_(context) {
+      : path_(std::move(path)),
+        activity_(context, "reading " + path_),
+        file_(Descriptor::open(path_, O_RDONLY | O_NONBLOCK)),
+        waiter_(context) {
     const struct stat status = file_.status();
     if (S_ISDIR(status.st_mode)) fail(ErrorKind::Io, "cannot read {}: it is a folder", path_);
     if (S_ISREG(status.st_mode)) size_ = status.st_size;
@@ -47,6 +51,7 @@ class FileSource final : public ByteSource {
 
  private:
   std::string path_;
+  Activity activity_;
   Descriptor file_;
   FileWaiter waiter_;
   std::optional<std::uint64_t> size_;

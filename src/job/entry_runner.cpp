@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/activity_board.h"
+#include "samovar/observer.h"
 #include "samovar/registry.h"
 #include "samovar/sdk/calendar.h"
 #include "samovar/sdk/files.h"
@@ -10,7 +12,7 @@
 namespace samovar {
 namespace {
 
-class RunningEntry final : public EntryContext {
+class RunningEntry final : public EntryContext, public ActivityBoard {
  public:
   RunningEntry(Job& job, const EntryMeta& entry, StopSignal& stop, std::shared_ptr<LogSink> sink)
       : job_(job),
@@ -77,7 +79,9 @@ EntryRunner::EntryRunner(Job& job, StopSignal& stop) : job_(job), stop_(stop), l
 EntryRunner::Outcome EntryRunner::run(std::size_t entry, Result& result) const {
   const auto recorder = std::make_shared<LogRecorder>(job_.log().sink(), std::move(result.log_text));
   RunningEntry context(job_, meta(entry), stop_, recorder);
+  RunObserver* observer = observer_of(job_);
   try {
+    if (observer != nullptr) observer->entry_begins(context);
     loaded_[entry].type->create(loaded_[entry].settings.get(), context)->run(result);
   } catch (...) {
     result.error = current_error(context.name());
@@ -85,6 +89,7 @@ EntryRunner::Outcome EntryRunner::run(std::size_t entry, Result& result) const {
     result.success = false;
     ++result.counters.errors;
   }
+  if (observer != nullptr) observer->entry_ends(context, result);
   result.log_text = recorder->text();
   if (run_log_) run_log_->entry_finished(entry, result);
   if (!context.stops_job()) return result.success || !is_stopped() ? Outcome::Done : Outcome::CutShort;

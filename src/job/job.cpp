@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "job/walk.h"
+#include "samovar/observer.h"
 
 namespace samovar {
 
@@ -49,6 +50,7 @@ void Job::prepare() {
     fail(ErrorKind::Invalid, "a Job runs once; make another from its JobMeta");
   try {
     begin();
+    if (RunObserver* observer = observer_of(*this)) observer->flow_begins(*this);
     if (!meta().start()) fail(ErrorKind::Invalid, "the job has no entry named START");
     const EntryRunner& runner = state_->runner.emplace(*this, state_->stop);
     if (!state_->checkpoint_path.empty())
@@ -57,7 +59,7 @@ void Job::prepare() {
   } catch (const Error& error) {
     log().write(LogLevel::Error, error.what());
     state_->record(error);
-    end();
+    finish();
     throw;
   }
 }
@@ -82,6 +84,15 @@ void Job::walk() {
     log_failure(log(), state.result.error->what());
   }
   state.runner->finish_log(state.result);
+  finish();
+}
+
+void Job::finish() {
+  try {
+    if (RunObserver* observer = observer_of(*this)) observer->flow_ends(*this, state_->result);
+  } catch (...) {
+    state_->record(current_error(""));
+  }
   end();
 }
 

@@ -26,17 +26,10 @@ std::string describe_command(const Job& job) {
 /// Tells secrets by their names and their obfuscation, and finds them inside other values, such as a URL.
 class Secrets {
  public:
-  explicit Secrets(const Variables& variables) {
-    constexpr std::size_t shortest_recognisable = 4;
-    for (const auto& [name, value] : variables.list()) {
-      if (is_secret_name(name) && value.size() >= shortest_recognisable) values_.push_back(value);
-    }
-  }
+  explicit Secrets(const Variables& variables) : values_(variables) {}
 
   bool covers(std::string_view name, std::string_view value) const {
-    const auto is_inside = [&](const std::string& secret) { return value.find(secret) != std::string_view::npos; };
-    return !value.empty() &&
-           (is_secret_name(name) || is_obfuscated(value) || std::any_of(values_.begin(), values_.end(), is_inside));
+    return !value.empty() && (is_secret_name(name) || is_obfuscated(value) || values_.hide(value) != value);
   }
 
   bool are_in(const Batch& rows) const {
@@ -58,7 +51,7 @@ class Secrets {
   }
 
  private:
-  std::vector<std::string> values_;
+  SecretValues values_;
 };
 
 VariableChanges changes(const Variables& before, const Variables& now) {

@@ -90,7 +90,7 @@ void Inlet::keep_hop_order() {
     if (!is_in_hop_order_ || first_has_news()) return;
     port_->flush();
     port_->waiter.sleep_unless([&] { return first_has_news() || another_is_full(); },
-                               {.awaited = {}, .until = hop_order_ends_});
+                               {.awaited = {&open_.front()->producer()}, .until = hop_order_ends_});
   }
 }
 
@@ -110,6 +110,7 @@ std::optional<Batch> Inlet::take() {
       if (!row_set.has_batch()) continue;
       Batch batch = conform(row_set.take(), row_set);
       counters_.read += static_cast<std::int64_t>(batch.rows());
+      if (is_lookup_) counters_.looked_up += static_cast<std::int64_t>(batch.rows());
       return batch;
     }
 

@@ -20,6 +20,8 @@ class Inlet final : public Input {
   Inlet(Port& port, LiveCounters& counters, Rules rules) : port_(&port), counters_(counters), rules_(rules) {}
 
   void add(RowSet& row_set);
+  /// Its rows serve to look others up, and are not passed on themselves.
+  void count_as_lookup() { is_lookup_ = true; }
   const std::vector<RowSet*>& row_sets() const { return row_sets_; }
   /// Moves the stream to another step copy's thread.
   void hand_over(Port& port);
@@ -42,6 +44,7 @@ class Inlet final : public Input {
   Rules rules_;
   std::vector<RowSet*> row_sets_;
   std::vector<RowSet*> open_;
+  bool is_lookup_ = false;
   std::size_t turn_ = 0;
   /// Small inputs merge in the order of their hops, as they mostly do in Kettle, so that reruns give the same rows.
   bool is_in_hop_order_ = true;

@@ -20,13 +20,13 @@ std::int64_t coarse_milliseconds() {
 }
 
 Outlet::Outlet(Port& port, Sender sender, std::vector<OutgoingHop*> hops, Spread spread,
-               std::span<const RowListener> listeners, std::atomic<std::int64_t>* delivered)
+               std::span<const RowListener> listeners, LiveCounters* counters)
     : port_(&port),
       sender_(sender),
       hops_(std::move(hops)),
       spread_(spread),
       listeners_(listeners),
-      delivered_(delivered) {
+      counters_(counters) {
   for (const OutgoingHop* hop : hops_) {
     if (hop->partitioning == nullptr) plain_.insert(plain_.end(), hop->row_sets.begin(), hop->row_sets.end());
   }
@@ -97,7 +97,8 @@ void Outlet::send(const Batch& batch) {
 }
 
 void Outlet::route(const Batch& batch) {
-  if (hops_.empty() && delivered_ != nullptr) *delivered_ += static_cast<std::int64_t>(batch.rows());
+  if (counters_ != nullptr) counters_->passed_on += static_cast<std::int64_t>(batch.rows());
+  if (hops_.empty() && counters_ != nullptr) counters_->written += static_cast<std::int64_t>(batch.rows());
   for (const OutgoingHop* hop : hops_) {
     if (hop->partitioning != nullptr) partition(batch, *hop);
   }
@@ -134,7 +135,7 @@ void Outlet::deliver(const Batch& batch, std::span<RowSet* const> row_sets) {
   for (RowSet* row_set : row_sets) {
     row_set->announce(batch.layout());
     row_set->put(batch, bytes);
-    if (delivered_ != nullptr) *delivered_ += static_cast<std::int64_t>(batch.rows());
+    if (counters_ != nullptr) counters_->written += static_cast<std::int64_t>(batch.rows());
   }
 }
 

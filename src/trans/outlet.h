@@ -31,9 +31,9 @@ class Outlet final : public Output {
     const Conventions& conventions;
   };
 
-  /// Adds to `delivered`, if that is set, each row once for each row set that gets it, and once if there is none.
+  /// With `counters`, counts each row as written once for each row set that gets it, and once if there is none.
   Outlet(Port& port, Sender sender, std::vector<OutgoingHop*> hops, Spread spread,
-         std::span<const RowListener> listeners, std::atomic<std::int64_t>* delivered);
+         std::span<const RowListener> listeners, LiveCounters* counters);
 
   void put(const Batch& batch) override;
   /// The two halves of `put`: telling the listeners, and routing.
@@ -60,7 +60,7 @@ class Outlet final : public Output {
   std::vector<OutgoingHop*> hops_;
   Spread spread_;
   std::span<const RowListener> listeners_;
-  std::atomic<std::int64_t>* delivered_;
+  LiveCounters* counters_;
   std::vector<RowSet*> plain_;  ///< Of the hops that do not partition, in the order of their turns.
   std::size_t turn_ = 0;
   Layout layout_;

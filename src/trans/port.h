@@ -13,6 +13,7 @@ namespace samovar {
 /// A step copy's counters, which other threads read while it runs.
 struct LiveCounters {
   std::atomic<std::int64_t> input{0}, output{0}, read{0}, written{0}, updated{0}, deleted{0}, rejected{0}, errors{0};
+  std::atomic<std::int64_t> looked_up{0}, passed_on{0};
 
   Counters snapshot() const { return {input, output, read, written, updated, deleted, rejected, errors}; }
 };

@@ -67,6 +67,7 @@ void RowSet::put(const Batch& batch, std::size_t bytes) {
     Waiter* consumer = consumer_;
     producer().sleep_unless([&] { return can_go_on() || consumer_ != consumer; }, {{consumer}, &may_overflow_});
   }
+  rows_put_ += static_cast<std::int64_t>(batch.rows());
   if (is_abandoned_) return;
 
   Entry entry;

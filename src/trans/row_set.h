@@ -19,6 +19,7 @@ class RowSet {
   RowSet(Waiter& producer, Waiter& consumer, std::size_t max_rows, MemoryBudget& budget, const Log& log);
   ~RowSet();
 
+  std::int64_t rows_put() const { return rows_put_; }
   Waiter& producer() const { return *producer_; }
   /// Another thread takes over an end. The one that had it must not use it again.
   void set_producer(Waiter& producer);
@@ -55,6 +56,7 @@ class RowSet {
   const Log& log_;
   std::unique_ptr<Queue> queue_;
   Layout layout_;
+  std::atomic<std::int64_t> rows_put_{0};
   std::atomic<std::size_t> entries_{0};
   std::atomic<std::size_t> rows_{0};  ///< In memory, as are the bytes.
   std::atomic<std::size_t> bytes_{0};

@@ -106,6 +106,8 @@ void Run::prepare() {
 
 void Run::plan() {
   trans.begin();
+  observer_ = observer_of(trans);
+  if (observer_ != nullptr) observer_->flow_begins(trans);
   run_log_ = begin_run_log(trans);
   // Every step is tried, so that one run names all that stands in the way.
   for (std::size_t index = 0; index < meta.steps().size(); ++index) {
@@ -230,6 +232,7 @@ void Run::settle() {
   result_.counters = result_counters(meta, status());
   if (!result_.success) result_.counters.errors = std::max<std::int64_t>(result_.counters.errors, 1);
   if (run_log_) attempt([this](bool /*success*/) { std::exchange(run_log_, nullptr)->finish(result_, status()); });
+  if (observer_ != nullptr) attempt([this](bool /*success*/) { observer_->flow_ends(trans, result_); });
   trans.end();
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "samovar/observer.h"
 #include "samovar/sdk/log_tables.h"
 #include "trans/step_copy.h"
 
@@ -68,6 +69,7 @@ class Run {
   bool has_failed() const;
 
   Phase phase_ = Phase::New;
+  RunObserver* observer_ = nullptr;
   std::shared_ptr<RunResources> resources_ = std::make_shared<RunResources>();
   StepCopy* embedder_ = nullptr;
   std::map<std::size_t, StepPlan> plans_;

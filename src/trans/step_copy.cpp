@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "samovar/sdk/activity.h"
 #include "samovar/sdk/calendar.h"
 #include "trans/run.h"
 
@@ -134,12 +135,25 @@ StepStatus StepCopy::own_status() const {
   const auto started = started_.load();
   const auto end = finished ? ended_.load() : std::chrono::steady_clock::now();
   const double progress = progress_;
-  return {name(),
-          copy_,
-          counters_.snapshot(),
-          finished,
-          progress < 0 ? std::nullopt : std::optional(progress),
-          started == decltype(started){} ? std::chrono::nanoseconds{} : end - started};
+  Waiter::Account waits = port_.waiter.account();
+  StepStatus status{.step = name(),
+                    .copy = copy_,
+                    .counters = counters_.snapshot(),
+                    .finished = finished,
+                    .progress = progress < 0 ? std::nullopt : std::optional(progress),
+                    .elapsed = started == decltype(started){} ? std::chrono::nanoseconds{} : end - started,
+                    .starved = waits.starved,
+                    .blocked = waits.blocked,
+                    .awaited = std::move(waits.awaited),
+                    .activity = activity_of(*this),
+                    .looked_up = counters_.looked_up,
+                    .passed_on = counters_.passed_on};
+  for (const OutgoingHop& hop : streams_.hops()) {
+    std::int64_t rows = 0;
+    for (const RowSet* row_set : hop.row_sets) rows += row_set->rows_put();
+    status.sent.emplace_back(hop.target, rows);
+  }
+  return status;
 }
 
 void StepCopy::sleep(std::chrono::nanoseconds time) {

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "base/activity_board.h"
 #include "samovar/sdk/files.h"
 #include "samovar/sdk/flow.h"
 #include "trans/step_streams.h"
@@ -11,7 +12,7 @@ namespace samovar {
 class Run;
 
 /// One copy of a step in a run: its thread, and the context that its Step object sees.
-class StepCopy final : public StepContext, public Flow {
+class StepCopy final : public StepContext, public Flow, public ActivityBoard {
  public:
   /// `explains_failure`: only error hops feed it, so it goes on after a failure and its files stay.
   StepCopy(Run& run, const StepPlan& plan, std::size_t copy, bool explains_failure);

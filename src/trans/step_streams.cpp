@@ -24,7 +24,7 @@ Outlet StepStreams::make_outlet(std::vector<OutgoingHop*> hops, Outlet::Spread s
           std::move(hops),
           spread,
           for_errors ? std::span<const RowListener>() : owner_.listeners.rows,
-          for_errors ? nullptr : &owner_.counters.written};
+          for_errors ? nullptr : &owner_.counters};
 }
 
 void StepStreams::add_input(std::size_t source, RowSet& row_set) {
@@ -38,6 +38,9 @@ void StepStreams::add_hop(OutgoingHop hop) { hops_.push_back(std::move(hop)); }
 
 void StepStreams::finish_wiring() {
   const StepPlan& plan = owner_.plan;
+  for (auto& [source, inlet] : info_inputs_) {
+    if (has_input()) inlet.count_as_lookup();
+  }
   std::vector<OutgoingHop*> ordinary;
   std::vector<OutgoingHop*> for_errors;
   for (OutgoingHop& hop : hops_) (hop.target == plan.error_target ? for_errors : ordinary).push_back(&hop);

@@ -38,6 +38,7 @@ class StepStreams final : public Streams, public Binding {
   /// When all hops have been added.
   void finish_wiring();
   bool has_input() const { return !main_input_.row_sets().empty(); }
+  const std::list<OutgoingHop>& hops() const { return hops_; }
   bool is_source() const { return !has_input() && info_inputs_.empty(); }
   void settle_layouts();
   /// After binding. Null leaves it to the step.

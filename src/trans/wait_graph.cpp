@@ -8,20 +8,37 @@
 
 namespace samovar {
 
+using Clock = std::chrono::steady_clock;
+
 void Waiter::sleep_unless(const std::function<bool()>& is_ready, const Reason& reason) {
   std::unique_lock lock(graph_.mutex);
   // Announced before the last look, so that a change after that look is sure to call for a wake-up.
   asleep_ = true;
   if (interrupted_ || is_ready()) {
     asleep_ = false;
-  } else if (reason_ = &reason; reason.until) {
-    wakeup_.wait_until(lock, *reason.until, [this] { return !asleep_; });
-    asleep_ = false;
   } else {
-    if (const std::vector<Waiter*> knot = find_knot(); !knot.empty()) untie(knot);
-    wakeup_.wait(lock, [this] { return !asleep_; });
+    reason_ = &reason;
+    asleep_since_ = Clock::now();
+    const auto is_awake = [this] { return !asleep_; };
+    if (reason.until) {
+      wakeup_.wait_until(lock, *reason.until, is_awake);
+      asleep_ = false;
+    } else {
+      if (const std::vector<Waiter*> knot = find_knot(); !knot.empty()) untie(knot);
+      wakeup_.wait(lock, is_awake);
+    }
+    (reason.may_overflow != nullptr ? slept_.blocked : slept_.starved) += Clock::now() - asleep_since_;
   }
   if (interrupted_) throw Interrupted{};
+}
+
+Waiter::Account Waiter::account() const {
+  const std::lock_guard lock(graph_.mutex);
+  Account account = slept_;
+  if (!asleep_) return account;
+  (reason_->may_overflow != nullptr ? account.blocked : account.starved) += Clock::now() - asleep_since_;
+  for (const Waiter* awaited : reason_->awaited) account.awaited.push_back(awaited->name_);
+  return account;
 }
 
 void Waiter::wake() {

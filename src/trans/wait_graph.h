@@ -38,6 +38,13 @@ class Waiter {
   void wake();
   void interrupt();
 
+  struct Account {
+    std::chrono::nanoseconds starved{}, blocked{};  ///< Blocked is on a full row set.
+    std::vector<std::string> awaited{};
+  };
+  /// How long it has slept, and for whom it does now. From any thread.
+  Account account() const;
+
  private:
   /// Everyone whom this waiter depends on, itself included; empty if one of them is awake.
   std::vector<Waiter*> find_knot();
@@ -49,6 +56,8 @@ class Waiter {
   std::atomic<bool> asleep_{false};
   std::atomic<bool> interrupted_{false};
   const Reason* reason_ = nullptr;
+  std::chrono::steady_clock::time_point asleep_since_;
+  Account slept_;
   std::uint64_t last_search_ = 0;
 };
 

@@ -22,7 +22,8 @@ struct CommandLine {
 
   std::string capture_file, checkpoint_file, lock_file, base_directory;
   std::vector<std::string> path_maps, plugin_directories;
-  std::size_t memory = 0, batch_rows = 0;
+  std::string report_file, log_format;
+  std::size_t timeout_seconds = 0, memory = 0, batch_rows = 0;
 
   /// About likely slips, to be logged. They hold no values, since one may be a password.
   std::vector<std::string> warnings;

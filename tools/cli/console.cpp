@@ -1,21 +1,41 @@
 #include "cli/console.h"
 
 #include <spdlog/logger.h>
+#include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/basic_file_sink.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "samovar/sdk/strings.h"
+#include <array>
+#include <utility>
+
+#include "cli/markup.h"
+#include "samovar/sdk/calendar.h"
+#include "samovar/sdk/log_text.h"
 
 namespace samovar::cli {
 namespace {
 
-constexpr const char* line_pattern = "%Y/%m/%d %H:%M:%S - %v";
+std::unique_ptr<spdlog::formatter> bare_lines() {
+  return std::make_unique<spdlog::pattern_formatter>("%v", spdlog::pattern_time_type::utc, "");
+}
+
+std::string json_line(const LogLine& line) {
+  constexpr std::array<std::string_view, 7> levels{"nothing",  "error", "minimal", "basic",
+                                                   "detailed", "debug", "rowlevel"};
+  return JsonObject()
+             .text("time", iso_time(current_millis()))
+             .text("level", levels.at(static_cast<std::size_t>(line.level)))
+             .text("subject", line.subject)
+             .text("message", line.message)
+             .finish() +
+         '\n';
+}
 
 std::shared_ptr<spdlog::logger> logger_on(spdlog::sink_ptr sink) {
   auto logger = std::make_shared<spdlog::logger>("", std::move(sink));
-  logger->set_pattern(line_pattern);
+  logger->set_formatter(bare_lines());
   logger->flush_on(spdlog::level::info);
   return logger;
 }
@@ -37,14 +57,16 @@ Console::Console()
 Console::~Console() = default;
 
 void Console::write(const LogLine& line) {
-  const bool is_error = line.level == LogLevel::Error;
-  std::string_view mark = is_error ? "ERROR (version " SAMOVAR_VERSION ") : " : "";
+  const std::string text = is_json_ ? json_line(line) : format_log_line(line);
   const std::lock_guard lock(mutex_);
   erase_display();
-  for (const std::string_view part : split(line.message, '\n')) {
-    (is_error ? errors_ : messages_)->info("{} - {}{}", line.subject, std::exchange(mark, ""), part);
-  }
+  (line.level == LogLevel::Error ? errors_ : messages_)->info(text);
   draw_display();
+}
+
+void Console::use_json() {
+  is_json_ = true;
+  is_terminal_ = false;
 }
 
 void Console::silence() {
@@ -55,7 +77,7 @@ void Console::silence() {
 
 void Console::add_file(const std::string& path) {
   const auto file = std::make_shared<spdlog::sinks::basic_file_sink_st>(path);
-  file->set_pattern(line_pattern);
+  file->set_formatter(bare_lines());
   messages_->sinks().push_back(file);
   errors_->sinks().push_back(file);
 }

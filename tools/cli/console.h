@@ -24,6 +24,8 @@ class Console : public LogSink {
 
   // Set-up, before other threads log.
 
+  /// One JSON object a line from now on, with time, level, subject and message. Call it before `add_file`.
+  void use_json();
   /// Drops stdout and stderr. Call it before `add_file`.
   void silence();
   /// Appends to the file. Throws if it cannot be opened.
@@ -42,6 +44,7 @@ class Console : public LogSink {
   std::shared_ptr<spdlog::logger> messages_;
   std::shared_ptr<spdlog::logger> errors_;
   bool is_terminal_;
+  bool is_json_ = false;
   std::vector<std::string> display_;
   std::size_t drawn_lines_ = 0;
 };

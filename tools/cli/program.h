@@ -18,6 +18,8 @@ inline constexpr int bad_command_line = 8;
 inline constexpr int usage = 9;
 /// Not Kettle's: EX_TEMPFAIL, for a run that found its lock held.
 inline constexpr int locked = 75;
+/// Not Kettle's: that of timeout(1).
+inline constexpr int timed_out = 124;
 }
 
 /// Ends the program early with that code. The message, if there is one, is reported as an error.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/console.h"
+#include "cli/markup.h"
 
 namespace samovar::cli {
 namespace {
@@ -34,10 +35,6 @@ struct StepProgress {
     return fmt::format("[{:<{}}] {:3}%", bar, width, static_cast<int>(share * 100));
   }
 };
-
-std::string with_commas(std::int64_t number) {
-  return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
-}
 
 std::string table_line(std::string_view step, std::string_view rows, std::string_view rate, std::string_view errors,
                        std::string_view state) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <cstring>
 #include <filesystem>
 
+#include "cli/process.h"
 #include "samovar/error.h"
 #include "samovar/registry.h"
 #include "samovar/sdk/strings.h"
@@ -108,13 +108,6 @@ void Session::answer_listparam(const std::vector<Parameter>& parameters) const {
   throw Exit(exit_code::not_loaded);
 }
 
-StopOnSignal Session::stop_on_signal(std::function<void()> stop) const {
-  return StopOnSignal([this, stop = std::move(stop)](int signal) {
-    stop();  // first, since writing the log may block
-    log_.print(LogLevel::Error, "Stopping on SIG{}; a second signal ends the process at once", sigabbrev_np(signal));
-  });
-}
-
 void print_line(std::string_view line) {
   std::puts(std::string(line).c_str());
   std::fflush(stdout);
@@ -124,7 +117,9 @@ int run_program(const Program& program, int argc, char** argv, int (*run)(Sessio
   prepare_process();
   const auto console = std::make_shared<Console>();
   try {
-    Session session(program, parse_command_line(program, {argv + 1, argv + argc}), console);
+    CommandLine command = parse_command_line(program, {argv + 1, argv + argc});
+    if (command.log_format == "json") console->use_json();
+    Session session(program, std::move(command), console);
     return run(session);
   } catch (const std::exception& error) {
     // Why nothing ran is told at every level.

@@ -5,7 +5,6 @@
 
 #include "cli/command_line.h"
 #include "cli/console.h"
-#include "cli/process.h"
 #include "samovar/engine.h"
 #include "samovar/sdk/files.h"
 #include "samovar/trans_meta.h"
@@ -35,8 +34,6 @@ class Session {
   void set_parameters(const std::function<bool(const std::string& name, const std::string& value)>& set) const;
   /// If -listparam was given, prints the parameters and throws Exit.
   void answer_listparam(const std::vector<Parameter>& parameters) const;
-  /// Keep the result for as long as `stop` may be called.
-  StopOnSignal stop_on_signal(std::function<void()> stop) const;
 
  private:
   const Program& program_;

@@ -3,8 +3,8 @@
 
 #include <cerrno>
 
-#include "cli/locate.h"
 #include "cli/summary.h"
+#include "cli/supervisor.h"
 #include "export.h"
 #include "samovar/job.h"
 
@@ -28,7 +28,8 @@ void hold_lock(const std::string& path) {
 int run_job(Session& session) {
   const CommandLine& command = session.command();
   const Log& log = session.log();
-  Job job(session.engine(), load_flow<JobMeta>(session));
+  Supervisor supervisor(session);
+  Job job(session.engine(), supervisor.load<JobMeta>());
   session.set_parameters([&](const auto& name, const auto& value) { return job.set_parameter(name, value); });
   session.answer_listparam(job.flow().parameters);
   if (!command.export_zip.empty()) return export_job(session, job);
@@ -37,7 +38,7 @@ int run_job(Session& session) {
   if (!command.checkpoint_file.empty()) job.set_checkpoint(session.resolve_argument(command.checkpoint_file));
 
   const auto start = std::chrono::system_clock::now();
-  const StopOnSignal signals = session.stop_on_signal([&] { job.stop(); });
+  const SignalWatch watch = supervisor.watch(job);
   try {
     job.run();
   } catch (const Error&) {  // the engine has logged it
@@ -47,7 +48,7 @@ int run_job(Session& session) {
   log.write(LogLevel::Minimal, "Finished!");
   if (result.counters.errors != 0) log.write(LogLevel::Error, "Finished with errors");
   log_run_time(log, start);
-  return result.success ? exit_code::success : signal_exit_code(exit_code::errors);
+  return result.success ? exit_code::success : supervisor.exit_code(exit_code::errors);
 }
 
 }

@@ -5,19 +5,11 @@
 #include <cmath>
 #include <utility>
 
+#include "cli/markup.h"
 #include "samovar/sdk/calendar.h"
 
 namespace samovar::cli {
 namespace {
-
-std::string json_string(std::string_view text) {
-  std::string json = "\"";
-  for (const char byte : text) {
-    if (byte == '"' || byte == '\\') json += '\\';
-    json += static_cast<unsigned char>(byte) < ' ' ? fmt::format("\\u{:04x}", byte) : std::string(1, byte);
-  }
-  return json + '"';
-}
 
 std::string json_number(double number) {
   if (std::isnan(number)) return R"("NaN")";

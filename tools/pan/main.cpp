@@ -1,7 +1,7 @@
 #include "capture.h"
-#include "cli/locate.h"
 #include "cli/progress.h"
 #include "cli/summary.h"
+#include "cli/supervisor.h"
 #include "samovar/sdk/strings.h"
 
 namespace samovar::cli {
@@ -40,7 +40,8 @@ int run_transformation(Session& session) {
   const CommandLine& command = session.command();
   const Log& log = session.log();
   std::optional<Capture> capture;  // outlives the run that feeds it
-  Trans trans(session.engine(), load_flow<TransMeta>(session));
+  Supervisor supervisor(session);
+  Trans trans(session.engine(), supervisor.load<TransMeta>());
   session.set_parameters([&](const auto& name, const auto& value) { return trans.set_parameter(name, value); });
   session.answer_listparam(trans.meta().parameters());
   trans.set_arguments(command.arguments);
@@ -50,11 +51,12 @@ int run_transformation(Session& session) {
   }
 
   const auto start = std::chrono::system_clock::now();
-  const StopOnSignal signals = session.stop_on_signal([&] { trans.stop(); });
+  const SignalWatch watch = supervisor.watch(trans);
   try {
     trans.start();
   } catch (const Error&) {  // the engine has logged it
-    throw Exit(signal_exit_code(exit_code::not_initialised), "Unable to prepare and initialize this transformation");
+    throw Exit(supervisor.exit_code(exit_code::not_initialised),
+               "Unable to prepare and initialize this transformation");
   }
   if (log.shows(LogLevel::Minimal)) show_progress(trans, session.console());
   const bool success = trans.wait().success;
@@ -63,7 +65,7 @@ int run_transformation(Session& session) {
   log.write(LogLevel::Minimal, "Finished!");
   const std::int64_t seconds = log_run_time(log, start);
   if (command.metrics) log_metrics(log, trans);
-  if (!success) return signal_exit_code(failure_exit_code(log, trans.variables()));
+  if (!success) return supervisor.exit_code(failure_exit_code(log, trans.variables()));
   log_step_rates(log.about(trans.meta().name()), trans, seconds);
   return exit_code::success;
 }
