@@ -1,4 +1,5 @@
 #include "samovar/expr/condition.h"
+#include "samovar/sdk/filtering.h"
 #include "samovar/sdk/step.h"
 
 namespace samovar {
@@ -59,33 +60,11 @@ class FilterRows : public WithSettings<FilterRowsSettings> {
   }
 
   void run(Streams& streams) override {
-    auto batch = streams.take();
-    if (!batch) return;
-    Output* passed = streams.target(settings().true_step);
-    Output* failed = streams.target(settings().false_step);
-    if (passed == nullptr && failed == nullptr) passed = &streams;
-    for (; batch; batch = streams.take()) {
-      RowErrors errors;
-      const auto marks = test_->evaluate(*batch, errors);
-      const std::size_t good = errors.empty() ? batch->rows() : errors.first_per_row().front().row;
-      route(streams, *batch, std::span(marks).first(good), passed, failed);
-      errors.throw_first();
-    }
+    filter_stream(streams, settings().true_step, settings().false_step,
+                  [&](const Batch& batch, RowErrors& errors) { return test_->evaluate(batch, errors); });
   }
 
  private:
-  static void route(Streams& streams, const Batch& batch, std::span<const std::uint8_t> marks, Output* passed,
-                    Output* failed) {
-    if (passed == failed) {
-      passed->put(batch.slice(0, marks.size()));
-      return;
-    }
-    std::vector<Streams::Route> routes;
-    if (passed != nullptr) routes.push_back({passed, rows_marked(marks, 1)});
-    if (failed != nullptr) routes.push_back({failed, rows_marked(marks, 0)});
-    streams.put_routed(batch, routes);
-  }
-
   Condition condition_;
   std::optional<RowTest> test_;
 };

@@ -30,7 +30,7 @@ DivisionRule division_rule(const Context& context) {
 }
 
 Column plus(Call& call, const Column& a, const Column& b) {
-  if (a.type() == Type::String) return concatenate(a, b, call.result.name, call.errors);
+  if (a.type() == Type::String) return concatenate(std::array{a, b}, call.result.name, call.errors);
   return a.type() == Type::Boolean ? logical_or(a, b) : add(a, b, call.result.name, call.errors);
 }
 

@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "samovar/expr/map_rows.h"
 #include "samovar/sdk/conventions.h"
-#include "value/map_rows.h"
 
 namespace samovar {
 

@@ -4,13 +4,13 @@
 #include "convert/address.h"
 #include "convert/field_masks.h"
 #include "convert/one_value.h"
+#include "samovar/expr/map_rows.h"
 #include "samovar/expr/unicode.h"
 #include "samovar/sdk/convert.h"
 #include "samovar/sdk/encoding.h"
 #include "samovar/sdk/locale.h"
 #include "samovar/sdk/strings.h"
 #include "samovar/sdk/trim.h"
-#include "value/map_rows.h"
 
 namespace samovar {
 namespace {

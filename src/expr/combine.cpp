@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "value/map_rows.h"
+#include "samovar/expr/map_rows.h"
 #include "value/scaled.h"
 
 namespace samovar {
@@ -36,13 +36,33 @@ Column coalesce(const Column& a, const Column& b) {
   return result.finish();
 }
 
-Column concatenate(const Column& a, const Column& b, const std::string& field, RowErrors& errors) {
-  const auto join = [](Arena& arena, const Text& first, const Text& second) {
-    char* to = reserve_text(arena, first.size() + second.size());
-    std::copy_n(second.data(), second.size(), std::copy_n(first.data(), first.size(), to));
-    return arena.commit(first.size() + second.size());
-  };
-  return map_rows<Text, Text>(Type::String, {errors, field}, join, a, b);
+Column concatenate(std::span<const Column> parts, const std::string& field, RowErrors& errors) {
+  ColumnBuilder result(Type::String, parts.front().size());
+  std::vector<const Text*> sources;
+  for (const Column& part : parts) {
+    result.inherit_nulls(part);
+    sources.push_back(part.cells<Text>().data());
+  }
+  const std::span<Text> cells = result.cells<Text>();
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    std::size_t size = 0;
+    for (const Text* source : sources) size += source[row].size();
+    if (size > max_combined_text) {
+      Blame{errors, field}.add(row, fmt::format("the text would be longer than {} bytes", max_combined_text));
+      result.set_null(row);
+      continue;
+    }
+    char* to = result.arena().reserve(size + Text::inline_capacity);
+    for (const Text* source : sources) {
+      const Text& text = source[row];
+      // A move of fixed size needs no call.
+      std::memcpy(to, text.data(), Text::inline_capacity);
+      if (!text.is_inline()) std::memcpy(to, text.data(), text.size());
+      to += text.size();
+    }
+    cells[row] = result.arena().commit(size);
+  }
+  return result.finish();
 }
 
 Column repeat_text(const Column& texts, const Column& counts, const std::string& field, RowErrors& errors) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "value/map_rows.h"
+#include "samovar/expr/map_rows.h"
 
 namespace samovar {
 
