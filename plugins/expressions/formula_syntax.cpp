@@ -65,7 +65,7 @@ class FormulaParser : public Scanner {
     do {
       adopt(made, sees(";") || sees(")") ? Syntax{} : operation());
     } while (take(";"));
-    if (!take(")")) expected("\";\" or \")\"");
+    if (!take(")")) expected("';' or ')'");
     return made;
   }
 

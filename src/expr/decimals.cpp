@@ -9,7 +9,7 @@ namespace {
 
 using Exact = const DecimalCell&;
 
-Decimal wide_quotient(Exact a, Exact b) { return trim_fraction(Decimal(a).divide(Decimal(b), 34, Rounding::HalfUp)); }
+Decimal wide_quotient(Exact a, Exact b) { return trim_fraction(Decimal(a).divide(Decimal(b), 34, Rounding::Up)); }
 
 DecimalCell exact_quotient(Arena& arena, Exact a, Exact b) {
   if (const SmallDecimal x(a), y(b); x.valid && y.valid && y.digits != 0) {

@@ -11,3 +11,9 @@ target_link_libraries(host_benchmark PRIVATE Samovar::samovar)
 target_compile_definitions(host_benchmark PRIVATE PLUGIN_DIRECTORY="${CMAKE_CURRENT_BINARY_DIR}")
 set_target_properties(host_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 add_dependencies(host_benchmark plugin_fields plugin_flow plugin_mask plugin_subflows)
+
+add_executable(steps_benchmark EXCLUDE_FROM_ALL steps.cpp)
+target_link_libraries(steps_benchmark PRIVATE test_support)
+set_target_properties(steps_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_dependencies(steps_benchmark
+  plugin_expressions plugin_fields plugin_flow plugin_grouped plugin_sorted plugin_text plugin_transform)

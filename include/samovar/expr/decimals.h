@@ -14,8 +14,8 @@ Column multiply_keeping_scale(const Column& a, const Column& b, const std::strin
 /// Without the zeros at the end of its fraction.
 Decimal trim_fraction(const Decimal& value);
 
-/// Rounded to 34 places with halves away from zero, and then trimmed. `type` is BigNumber, or Number for the nearest
-/// double to that, which is found much faster.
+/// Rounded away from zero at 34 places (formula-arithmetic), and trimmed. `type` is BigNumber, or Number for the
+/// nearest double to that, which is found much faster.
 Column long_quotient(const Column& a, const Column& b, Type type, const std::string& field, RowErrors& errors);
 
 }

@@ -1,0 +1,1 @@
+samovar_add_unit_tests()
