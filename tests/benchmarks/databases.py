@@ -1,14 +1,13 @@
-"""Times the database steps on throw-away servers. From tests/: python3 -m benchmarks.databases [--rows N] [server...]"""
+"""Times the database steps on throw-away servers. From tests/: python3 -m benchmarks.databases"""
 
 import argparse
 import random
 import time
 
 from programs.database import KINDS, SERVERS, DatabaseTest, Step, on_database, tags
-from programs.test_keyed_steps import dimension, key, lookup, values
+from programs.test_keyed_steps import VERSIONS, dimension, key, lookup, values
 
 COLUMNS = "k bigint, qty bigint, tag varchar(20), op varchar(1)"
-VERSIONS = "tk bigint PRIMARY KEY, version integer, since timestamp NULL, till timestamp NULL"
 
 
 class Benchmark(DatabaseTest):
@@ -34,13 +33,13 @@ class Benchmark(DatabaseTest):
         half = rows // 2
         self.use(server, f"CREATE TABLE t ({COLUMNS}, PRIMARY KEY (k))")
         self.measure("load", rows, rows, self.source(0, rows, 1), on_database("TableOutput", table="t", commit=1000))
-        self.measure("extract", rows, rows, on_database("TableInput", sql="SELECT * FROM t"))
+        self.measure("extract", rows, rows, on_database("TableInput", sql="SELECT * FROM t"), ("Dummy", ""))
         changes = self.source(half, rows, 2)
         self.measure("lookup", rows, rows, changes, on_database("DBLookup", lookup(key(), values("qty", "tag"))))
         self.measure("upsert", rows, rows + half, changes,
                      on_database("InsertUpdate", lookup(key(), values("k", "qty", "tag", "op")), commit=1000))
         self.use(server, f"CREATE TABLE t ({COLUMNS}, {VERSIONS});\nCREATE INDEX natural_key ON t (k)")
-        maintain = dimension("Y", commit=1000, min_year=1971, max_year=2037)
+        maintain = dimension(1000)
         self.measure("dimension, new keys", rows, rows + 1, self.source(0, rows, 1), maintain)
         self.measure("dimension, half new versions", rows, 2 * rows + 1, self.source(half, rows, 2), maintain)
 

@@ -5,11 +5,13 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+from unittest.mock import patch
 
 from .database import KINDS, DatabaseTest, Step, grid, on_database, tags
 
 ROWS = 400
 FIELDS = "qty Integer, tag String, op String, at Date"
+VERSIONS = "tk bigint PRIMARY KEY, version integer, since timestamp NULL, till timestamp NULL"
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Key:
 
 KEYS = (
     Key("integer", "Integer", lambda _, n: n),
-    Key("char(9)", "String", lambda r, n: r.choices(["k", "K", "é", "e"], [40, 20, 1, 9])[0] + str(n) + r.choice(["", " "])),
+    Key("char(9)", "String", lambda r, n: r.choices("kKée", [40, 20, 1, 9])[0] + str(n) + r.choice(["", " "])),
     Key("numeric(6,0)", "Number", lambda r, n: n + r.choices([0, 0.25, -0.25], [40, 1, 1])[0]),
     Key("date", "Date", lambda r, n: f"{2000 + n // 12}/{n % 12 + 1}/01 {r.choice(['00', '00', '13'])}:00:00.000"),
 )
@@ -40,32 +42,52 @@ def values(*columns: str) -> str:
     return "".join(f"<value>{tags(name=column)}</value>" for column in columns)
 
 
-def dimension(update: str, method: str = "tablemax", **options: object) -> Step:
+def commit(chance: random.Random) -> int:
+    return chance.choice([0, 30, 1000])
+
+
+def dimension(commit_size: int, method: str = "tablemax") -> Step:
     roles = {"qty": "Insert", "tag": "Punch through", "op": "Update"}
     fields = "".join(f"<field>{tags(name=name, lookup=name, update=role)}</field>" for name, role in roles.items())
     return on_database(
         "DimensionLookup",
         f"<fields><key>{tags(name='k', lookup='k')}</key><date><name>at</name><from>since</from><to>till</to></date>"
         f"{fields}<return>{tags(name='tk', version='version', creation_method=method)}</return></fields>",
-        table="t", update=update, **options)
+        table="t", update="Y", commit=commit_size, min_year=1971, max_year=2037)
 
 
 def combination(**options: object) -> Step:
     keys = "".join(f"<key>{tags(name=name, lookup=name)}</key>" for name in ("k", "qty"))
-    return on_database("CombinationLookup", f"<fields>{keys}<return><name>tk</name></return></fields>", table="t", **options)
+    fields = f"<fields>{keys}<return><name>tk</name></return></fields>"
+    return on_database("CombinationLookup", fields, table="t", **options)
+
+
+def stream(chance: random.Random, kind: Key, faults: float) -> Step:
+    """Rows whose keys repeat or are null, and some of which break a check or take another row's tag."""
+    spread = chance.choice([40, 300, 2000])
+    rows = [[None if chance.random() < 0.02 else kind.spell(chance, chance.randrange(spread)),
+             -1 if chance.random() < faults else chance.choice([None, 1, 2, 2, 2]),
+             f"t{chance.randrange(row + 1) if chance.random() < faults else row + 1}",
+             chance.choice("iiuuud?"),
+             f"2024/01/01 {row // 60}:{row % 60}:00.000"] for row in range(ROWS)]
+    return grid(f"k {kind.field}, {FIELDS}", rows)
+
+
+def versions_table(kind: Key, columns: str) -> str:
+    return f"CREATE TABLE t (k {kind.column}, qty integer CHECK (qty >= 0), tag varchar(9), {columns})"
+
+
+def filled_table(chance: random.Random, kind: Key, server: str) -> str:
+    def literal(n: int) -> str:
+        return {"String": f"'k{n}'", "Date": f"'{2000 + n // 12}-{n % 12 + 1:02}-01'"}.get(kind.field, str(n))
+
+    rows = ", ".join(f"({literal(n)}, 2, 'old{n}')" for n in range(0, 2000, 2))
+    serial = ", id serial" if server == "postgresql" and chance.random() < 0.25 else ""
+    return (f"CREATE TABLE t (k {kind.column} UNIQUE, qty integer CHECK (qty >= 0), "
+            f"tag varchar(9) {chance.choice(['UNIQUE', ''])}{serial});\nINSERT INTO t (k, qty, tag) VALUES {rows}")
 
 
 class KeyedStepsTest(DatabaseTest):
-    def stream(self, chance: random.Random, kind: Key, faults: float) -> Step:
-        """Rows whose keys repeat or are null, and some of which break a check or take another row's tag."""
-        spread = chance.choice([40, 300, 2000])
-        rows = [[None if chance.random() < 0.02 else kind.spell(chance, chance.randrange(spread)),
-                 -1 if chance.random() < faults else chance.choice([None, 1, 2, 2, 2]),
-                 f"t{chance.randrange(row + 1) if chance.random() < faults else row + 1}",
-                 chance.choice("iiuuud?"),
-                 f"2024/01/01 {row // 60}:{row % 60}:00.000"] for row in range(ROWS)]
-        return grid(f"k {kind.field}, {FIELDS}", rows)
-
     def outcome(self, table: str, steps: dict[str, Step], rejects: str, batch_rows: int) -> dict[str, Any]:
         self.sql(f"DROP TABLE IF EXISTS t;\n{table}")
         self.environment["SAMOVAR_BATCH_ROWS"] = str(batch_rows)
@@ -77,62 +99,75 @@ class KeyedStepsTest(DatabaseTest):
         return seen | {"rows": self.rows("it"), "rejected": self.rows("rejected"),
                        "counters": re.findall(r"it\.0 .*O=(\d+).*U=(\d+)", log)[:1]}
 
-    def hold(self, make: Callable[[random.Random], dict[str, Step]], columns: str = "", has_error_hop: bool = True) -> None:
-        """Compare both paths for each kind of key on each server. Without `columns`, the table starts half full."""
+    def hold(self, make: Callable[[random.Random], Step], columns: str = "", has_error_hop: bool = True) -> None:
+        """Compare the paths for each kind of key on each server. Without more `columns`, the table starts half full."""
         for server in KINDS:
             self.use(server)
             for number, kind in enumerate(KEYS * (1 if server == "sqlite" else 2)):
                 seed = f"{self.id()} {server} {number}"
                 chance = random.Random(seed)
-                tag = chance.choice(["UNIQUE", ""])
-                table = f"CREATE TABLE t (k {kind.column} {'' if columns else 'UNIQUE'}, qty integer CHECK (qty >= 0), "
-                table += f"tag varchar(9){columns})" if columns else f"tag varchar(9) {tag});\n" + self.filling(kind)
+                table = versions_table(kind, columns) if columns else filled_table(chance, kind, server)
                 rejects = "it" if has_error_hop and number % 3 != 2 else ""
-                steps = {"in": self.stream(chance, kind, chance.choice([0.005, 0.05] if rejects else [0, 0, 0.005])),
-                         **make(chance)}
+                faults = chance.choice([0.005, 0.05] if rejects else [0, 0, 0.005])
+                steps = {"in": stream(chance, kind, faults), "it": make(chance)}
                 with self.subTest(seed=seed):
                     plain = self.outcome(table, steps, rejects, 1)
                     self.assertIn(plain["code"], [0] if rejects else [0, 1])
                     self.assertTrue(plain.get("counters") or plain.get("committed"), plain)
-                    batched = self.outcome(table, steps, rejects, 4096)
-                    for part, expected in plain.items():
-                        self.assertEqual(batched.get(part), expected, part)
+                    self.assert_same(plain, self.outcome(table, steps, rejects, 4096))
+                    if number == 0 and server != "mariadb":
+                        plain.pop("rejected", None)  # The driver words the reasons.
+                        if server == "sqlite" and VERSIONS in columns:
+                            del plain["table"]  # It also stores dates as text.
+                        self.assert_same(plain, self.outcome_through_odbc(server, table, steps, rejects))
 
-    def filling(self, kind: Key) -> str:
-        spelled = {"String": lambda n: f"'k{n}'", "Date": lambda n: f"'{2000 + n // 12}-{n % 12 + 1:02}-01'"}
-        listed = ", ".join(f"({spelled.get(kind.field, str)(n)}, 2, 'old{n}')" for n in range(0, 2000, 2))
-        return f"INSERT INTO t VALUES {listed}"
+    def assert_same(self, expected: dict[str, Any], actual: dict[str, Any]) -> None:
+        for part, value in expected.items():
+            self.assertEqual(actual.get(part), value, part)
+
+    def outcome_through_odbc(self, server: str, table: str, steps: dict[str, Step], rejects: str) -> dict[str, Any]:
+        driver = "SQLite3" if server == "sqlite" else f"PostgreSQL Unicode;Server=127.0.0.1;Port={self.server.port}"
+        with patch.dict(self.definition, access="ODBC", database=f"Driver={driver};Database={self.database}"):
+            return self.outcome(table, steps, rejects, 4096)
 
     def test_insert_update(self) -> None:
-        self.hold(lambda r: {"it": on_database("InsertUpdate", lookup(key(), values("k", "qty", "tag")),
-                                               commit=r.choice([0, 30, 1000]))})
+        self.hold(lambda r: on_database("InsertUpdate", lookup(key(), values("k", "qty", "tag")), commit=commit(r)))
 
     def test_update(self) -> None:
-        self.hold(lambda r: {"it": on_database(
-            "Update", lookup(key(r.choice(["=", "= ~NULL"])), values("qty", "tag")), commit=r.choice([0, 30, 1000]),
-            skip_lookup=r.choice("YN"), error_ignored=r.choice("YYN"), ignore_flag_field="found")})
+        self.hold(lambda r: on_database(
+            "Update", lookup(key(r.choice(["=", "= ~NULL"])), values("qty", "tag")), commit=commit(r),
+            skip_lookup=r.choice("YN"), error_ignored=r.choice("YYN"), ignore_flag_field="found"))
 
     def test_synchronize(self) -> None:
-        self.hold(lambda r: {"it": on_database(
-            "SynchronizeAfterMerge", lookup(key(), values("k", "qty", "tag")), commit=r.choice([0, 30, 1000]),
+        self.hold(lambda r: on_database(
+            "SynchronizeAfterMerge", lookup(key(), values("k", "qty", "tag")), commit=commit(r),
             perform_lookup=r.choice("YN"), operation_order_field="op", order_insert="i", order_update="u",
-            order_delete="d")})
+            order_delete="d"))
 
-    def test_delete_and_lookup(self) -> None:
-        self.hold(lambda r: {"it": r.choice([
-            on_database("Delete", lookup(key()), commit=30),
-            on_database("DBLookup", lookup(key(r.choice(["=", ">="])), values("tag"), orderby="k"),
-                        cache=r.choice("YN"), cache_size=20)])})
+    def test_delete(self) -> None:
+        self.hold(lambda r: on_database("Delete", lookup(key(r.choice(["=", "= ~NULL"]))), commit=commit(r)))
+
+    def test_lookup(self) -> None:
+        self.hold(lambda r: on_database(
+            "DBLookup", lookup(key(r.choice(["=", "=", ">="])), values("tag"), orderby="k"), cache=r.choice("YN"),
+            cache_size=20))
 
     def test_combination(self) -> None:
-        self.hold(lambda r: {"it": combination(commit=r.choice([0, 30]), cache_size=r.choice([-1, 0]),
-                                               crc=r.choice("YN"), crcfield="hash")},
-                  ", tk bigint PRIMARY KEY, hash bigint")
+        self.hold(lambda r: combination(commit=commit(r), cache_size=r.choice([-1, 0]), crc=r.choice("YN"),
+                                        crcfield="hash"), "tk bigint PRIMARY KEY, hash bigint")
 
     def test_dimension(self) -> None:
-        self.hold(lambda r: {"it": dimension("Y", commit=r.choice([0, 30, 1000]), min_year=1971, max_year=2030)},
-                  ", op char(1), tk bigint PRIMARY KEY, version integer, since timestamp NULL, till timestamp NULL",
-                  has_error_hop=False)
+        self.hold(lambda r: dimension(commit(r)), f"op char(1), {VERSIONS}", has_error_hop=False)
+
+    def test_dimension_with_generated_keys(self) -> None:
+        for server, kind in ("postgresql", "serial"), ("sqlite", "integer"):
+            with self.subTest(server=server):
+                self.use(server, f"CREATE TABLE t (tk {kind} PRIMARY KEY, version int, since timestamp, "
+                                 "till timestamp, k int, qty int, tag text, op text)")
+                rows = [[n % 20, n // 20, "t", "o", f"2024/01/{n // 20 + 1} 00:00:00.000"] for n in range(40)]
+                self.run_flow({"in": grid(f"k Integer, {FIELDS}", rows), "it": dimension(100, "autoinc")})
+                self.assertEqual([row[-1] for row in self.rows("it")], list(range(1, 41)))
+                self.assertEqual(self.sql("SELECT tk, version FROM t WHERE k = 3 ORDER BY tk"), ["4|1", "24|2"])
 
     def upsert(self, rows: list[list[Any]], code: int = 0) -> str:
         step = on_database("InsertUpdate", lookup(key(), values("k", "tag")), commit=1000)

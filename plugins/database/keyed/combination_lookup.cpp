@@ -22,6 +22,7 @@ struct CombinationSettings : DimensionOptions {
   bool preload = false;
   bool replace = false;
   bool use_hash = false;
+  bool old_auto_increment = true;
   std::string hash_column;
   std::string time_column;
 
@@ -35,6 +36,7 @@ struct CombinationSettings : DimensionOptions {
                 "USE_HASH");
     options.add("crcfield", hash_column, "The column of that hash.", "HASH_FIELD");
     options.add("last_update_field", time_column, "A column for the time of the insert.", "LAST_UPDATE_FIELD");
+    options.add("fields/return/use_autoinc", old_auto_increment, "Has no effect: creation_method decides.", "AUTO_INC");
     options.list("fields/key", keys, "The fields of the combination.");
   }
 };

@@ -16,6 +16,7 @@ struct DimensionSettings : DimensionOptions {
   };
   struct Attribute : Key {
     std::string role_text;
+    std::string return_type;
 
     void declare(Options& options);
     Role role() const;

@@ -9,7 +9,8 @@ namespace samovar::database {
 class DimensionVersions {
  public:
   /// `fields` are the input's and then the row's date. Nothing is sent to the server before the first plan.
-  DimensionVersions(const DimensionSettings& settings, const RowMeta& fields, TechnicalKeys& new_keys, StepContext& context);
+  DimensionVersions(const DimensionSettings& settings, const RowMeta& fields, TechnicalKeys& new_keys,
+                    StepContext& context);
 
   /// The input's fields that it reads.
   const std::vector<std::size_t>& used_fields() const { return used_fields_; }

@@ -25,10 +25,11 @@ struct InsertUpdateSettings : TableOptions {
 
 class InsertUpdate : public WithSettings<InsertUpdateSettings, KeyedStep> {
  public:
-  static constexpr StepTraits traits{.title = "Insert / update",
-                                     .summary = "Inserts each row whose key a table lacks, and updates those that differ.",
-                                     .error_code = "ISU001",
-                                     .writes = true};
+  static constexpr StepTraits traits{
+      .title = "Insert / update",
+      .summary = "Inserts each row whose key a table lacks, and updates those that differ.",
+      .error_code = "ISU001",
+      .writes = true};
 
   InsertUpdate(const Settings& settings, StepContext& context) : WithSettings(settings, context) {
     set_up(settings.connection, {settings.commit(context)});

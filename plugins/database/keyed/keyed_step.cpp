@@ -91,7 +91,8 @@ bool KeyedStep::cut(Plan& plan) {
   const std::size_t planned = plan.rows.size();
   // A row on its own is the plain way, for which the catalogue is not even read.
   const bool apart = planned > 1 && plan.target->overlap().tells_apart();
-  const std::size_t count = independent_rows(plan.rows, planned > 1 ? plan.target->overlap().groups(plan.values) : std::vector{Overlap::any});
+  const std::size_t count =
+      independent_rows(plan.rows, planned > 1 ? plan.target->overlap().groups(plan.values) : std::vector{Overlap::any});
   if (!manner_.looks_up && count < few_rows) {
     window_ = std::max(2 * planned, 8 * few_rows);
     return false;

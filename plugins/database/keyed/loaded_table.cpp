@@ -20,11 +20,13 @@ bool holds(Comparison comparison, int order) {
 
 bool LoadedTable::can_compare(const std::vector<Condition>& keys) {
   return std::none_of(keys.begin(), keys.end(), [](const Condition& key) {
-    return key.comparison == Comparison::Like || key.comparison == Comparison::NotLike || key.comparison == Comparison::LikeIgnoringCase;
+    return key.comparison == Comparison::Like || key.comparison == Comparison::NotLike ||
+           key.comparison == Comparison::LikeIgnoringCase;
   });
 }
 
-LoadedTable::LoadedTable(const Table& table, const RowMeta& fields, const Select& select, Layout result, StepContext& context)
+LoadedTable::LoadedTable(const Table& table, const RowMeta& fields, const Select& select, Layout result,
+                         StepContext& context)
     : context_(context), reservation_(context.memory()), result_(std::move(result)) {
   values_ = read(table, select);
   std::vector<std::size_t> equal_columns;
@@ -50,7 +52,8 @@ Batch LoadedTable::read(const Table& table, const Select& select) {
   std::vector<std::string> columns = select.columns;
   for (const Condition& key : select.keys) columns.push_back(key.column);
   const std::string order = select.order_by.empty() ? "" : " ORDER BY " + select.order_by;
-  Batch all = table.connection().query("SELECT " + columns_sql(table.dialect(), columns) + " FROM " + table.name() + order);
+  Batch all =
+      table.connection().query("SELECT " + columns_sql(table.dialect(), columns) + " FROM " + table.name() + order);
   context_.count(Counter::Input, static_cast<std::int64_t>(all.rows()));
   return all;
 }
@@ -62,7 +65,8 @@ void LoadedTable::add_tests(const Batch& all, std::size_t column, const RowMeta&
   }
   const Column keys = exact_keys(all.fields(), {column}, context_.conventions()).encode(all);
   const auto add = [&](Comparison comparison, std::size_t field) {
-    tests_.push_back({comparison, keys, KeyEncoder(fields, {field}, {{.type = all.fields()[column].type}}, context_.conventions())});
+    tests_.push_back(
+        {comparison, keys, KeyEncoder(fields, {field}, {{.type = all.fields()[column].type}}, context_.conventions())});
   };
   const bool between = key.comparison == Comparison::Between;
   add(between ? Comparison::AtLeast : key.comparison, key.fields[0]);
@@ -79,7 +83,8 @@ void LoadedTable::chain(const Column& keys) {
 bool LoadedTable::passes(std::uint32_t candidate, const std::vector<Column>& bounds, std::size_t row) const {
   for (std::size_t index = 0; index < tests_.size(); ++index) {
     const Test& test = tests_[index];
-    const bool met = test.field ? holds(test.comparison, compare_keys(test.column.cells<Text>()[candidate], bounds[index].cells<Text>()[row]))
+    const bool met = test.field ? holds(test.comparison, compare_keys(test.column.cells<Text>()[candidate],
+                                                                      bounds[index].cells<Text>()[row]))
                                 : test.column.is_null(candidate) == (test.comparison == Comparison::IsNull);
     if (!met) return false;
   }

@@ -74,9 +74,11 @@ Matches Lookup::find(const Batch& rows) {
   return matches;
 }
 
-std::vector<std::uint8_t> ChangeTest::differences(const Batch& rows, Matches& matches, const std::vector<std::uint8_t>& weights) {
+std::vector<std::uint8_t> ChangeTest::differences(const Batch& rows, Matches& matches,
+                                                  const std::vector<std::uint8_t>& weights) {
   std::vector<std::uint8_t> sums(rows.rows());
-  if (std::all_of(matches.states.begin(), matches.states.end(), [](Match one) { return one == Match::None; })) return sums;
+  if (std::all_of(matches.states.begin(), matches.states.end(), [](Match one) { return one == Match::None; }))
+    return sums;
   std::vector<std::int8_t> order(rows.rows());
   RowErrors errors;
   for (std::size_t index = 0; index < values_.size(); ++index) {

@@ -58,7 +58,8 @@ class ChangeTest {
 
   /// For each row with a match, the `weights` of the values that differ, joined by OR; each weighs 1 if none are given.
   /// A value that does not convert is added to the errors of `matches`.
-  std::vector<std::uint8_t> differences(const Batch& rows, Matches& matches, const std::vector<std::uint8_t>& weights = {});
+  std::vector<std::uint8_t> differences(const Batch& rows, Matches& matches,
+                                        const std::vector<std::uint8_t>& weights = {});
 
  private:
   std::vector<Assignment> values_;

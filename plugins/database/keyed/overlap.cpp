@@ -65,7 +65,8 @@ Sketch sketch_collated_text(std::string_view text) {
 
 /// The minute or day on the wall. The last moments of it may be rounded into the next.
 Sketch sketch_time(const Column& column, std::size_t row, WallClock& clock, std::int64_t unit) {
-  const std::int64_t wall = clock.wall(column.type() == Type::Date ? column.cells<std::int64_t>()[row] : millis_of(column.cells<Timestamp>()[row]));
+  const std::int64_t wall = clock.wall(column.type() == Type::Date ? column.cells<std::int64_t>()[row]
+                                                                   : millis_of(column.cells<Timestamp>()[row]));
   if (floor_mod(wall, unit) > unit - millis_per_second) return {};
   return floor_div(wall, unit);
 }
@@ -80,13 +81,15 @@ Sketch sketch(Kind kind, const Column& column, std::size_t row, WallClock& clock
 
 }
 
-Overlap::Overlap(Table& table, const RowMeta& fields, const std::vector<Condition>& keys, const std::vector<Change>& changes)
+Overlap::Overlap(Table& table, const RowMeta& fields, const std::vector<Condition>& keys,
+                 const std::vector<Change>& changes)
     : zone_(table.connection().definition().zone) {
   if (!table.shape().plain) return;
   for (const Condition& key : keys) {
     const ColumnShape* column = table.shape().find(key.column);
     if (!is_equality(key.comparison) || column == nullptr || !fits(column->kind, fields[key.fields[0]])) continue;
-    if (!std::all_of(changes.begin(), changes.end(), [&](const Change& change) { return keeps_to(change, key); })) continue;
+    if (!std::all_of(changes.begin(), changes.end(), [&](const Change& change) { return keeps_to(change, key); }))
+      continue;
     const bool sent_as_day = column->kind == Kind::Time && fields[key.fields[0]].precision == 1;
     keys_.push_back({key.fields[0], sent_as_day ? Kind::Day : column->kind, column->counter});
   }

@@ -4,14 +4,17 @@
 
 namespace samovar::database {
 
-Reader::Reader(Table table, const Layout& fields, Select select, const Layout& result, Caching caching, StepContext& context)
+Reader::Reader(Table table, const Layout& fields, Select select, const Layout& result, Caching caching,
+               StepContext& context)
     : context_(context),
       table_(std::move(table)),
       select_(std::move(select)),
       result_(result),
       load_all_(caching.load_all && LoadedTable::can_compare(select_.keys)),
       lookup_(table_, fields, select_, result, context.conventions()) {
-  if (caching.size) cache_.emplace(exact_keys(*fields, fields_of(select_.keys), context.conventions()), *caching.size, context.memory());
+  if (caching.size)
+    cache_.emplace(exact_keys(*fields, fields_of(select_.keys), context.conventions()), *caching.size,
+                   context.memory());
 }
 
 Matches Reader::find(const Batch& rows) {

@@ -42,7 +42,8 @@ Matches RowCache::find(const Batch& rows, Lookup& lookup) {
   std::vector<Batch> parts(asked.empty() ? 0 : 1, fresh.values);
   collect(ids, parts, positions);
 
-  Matches matches{gather(parts.size() == 1 ? parts[0] : concat(parts), positions), std::vector(rows.rows(), Match::Remembered), {}};
+  Matches matches{
+      gather(parts.size() == 1 ? parts[0] : concat(parts), positions), std::vector(rows.rows(), Match::Remembered), {}};
   std::vector<const RowError*> errors(asked.size());
   for (const RowError& error : fresh.errors.list()) errors[error.row] = &error;
   Selection found;

@@ -29,7 +29,8 @@ class Arrays {
   }
 
   std::string from_sql() const {
-    return fmt::format("unnest({}) WITH ORDINALITY AS samovar_rows({}, samovar_row)", join(arrays_, ", "), join(names_, ", "));
+    return fmt::format("unnest({}) WITH ORDINALITY AS samovar_rows({}, samovar_row)", join(arrays_, ", "),
+                       join(names_, ", "));
   }
 
   std::optional<BoundStatement> statement(const std::string& sql) const {
@@ -41,8 +42,9 @@ class Arrays {
   /// A single mark without a type takes that of its column, so its array must too.
   std::string cast(const Assignment& value) {
     const Type type = fields_[value.field].type;
-    const bool loose = table_.connection().definition().option_is("stringtype", "unspecified") &&
-                       (type == Type::String || type == Type::None || (type == Type::Boolean && !table_.dialect().supports_boolean));
+    const bool loose =
+        table_.connection().definition().option_is("stringtype", "unspecified") &&
+        (type == Type::String || type == Type::None || (type == Type::Boolean && !table_.dialect().supports_boolean));
     if (!loose && !is_temporal(type) && type != Type::InternetAddress) return {};
     using Kind = ColumnShape::Kind;
     const ColumnShape* column = table_.shape().find(value.column);
@@ -75,7 +77,8 @@ bool may_collide(const TableShape& shape, const Change& change) {
 
 std::string select_sql(const Table& table, const Select& select, const Marker& mark) {
   return "SELECT " + columns_sql(table.dialect(), select.columns) + " FROM " + table.name() +
-         where_sql(table.dialect(), select.keys, mark) + (select.order_by.empty() ? "" : " ORDER BY " + select.order_by);
+         where_sql(table.dialect(), select.keys, mark) +
+         (select.order_by.empty() ? "" : " ORDER BY " + select.order_by);
 }
 
 BoundStatement prepare_for_rows(const Table& table, const RowMeta& fields, const Select& select) {
@@ -100,11 +103,14 @@ std::optional<BoundStatement> prepare_for_batches(Table& table, const RowMeta& f
   if (!table.dialect().is_native_postgresql()) return {};
   Arrays arrays(table, fields);
   const std::string for_one = select_sql(table, select, arrays.marker());
-  return arrays.statement(fmt::format("SELECT found.*, samovar_row FROM {}, LATERAL ({}\nLIMIT {}) found", arrays.from_sql(), for_one, select.row_limit()));
+  return arrays.statement(fmt::format("SELECT found.*, samovar_row FROM {}, LATERAL ({}\nLIMIT {}) found",
+                                      arrays.from_sql(), for_one, select.row_limit()));
 }
 
 std::optional<BoundStatement> prepare_for_batches(Table& table, const RowMeta& fields, const Change& change) {
-  if (!table.dialect().is_native_postgresql() || change.kind != Change::Kind::Update || may_collide(table.shape(), change)) return {};
+  if (!table.dialect().is_native_postgresql() || change.kind != Change::Kind::Update ||
+      may_collide(table.shape(), change))
+    return {};
   Arrays arrays(table, fields);
   const std::string set = set_sql(table.dialect(), change.values, arrays.marker());
   const std::string where = where_sql(table.dialect(), change.keys, arrays.marker());

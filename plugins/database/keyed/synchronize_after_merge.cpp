@@ -9,7 +9,9 @@ namespace {
 
 struct SynchronizeSettings : TableOptions {
   struct Key : KeyOption {
-    void declare(Options& options) { KeyOption::declare(options, {"STREAM_FIELD1", "TABLE_FIELD", "COMPARATOR", "STREAM_FIELD2"}); }
+    void declare(Options& options) {
+      KeyOption::declare(options, {"STREAM_FIELD1", "TABLE_FIELD", "COMPARATOR", "STREAM_FIELD2"});
+    }
   };
   struct Item : ValueOption {
     void declare(Options& options) {
@@ -30,8 +32,11 @@ struct SynchronizeSettings : TableOptions {
 
   void declare(Options& options) {
     TableOptions::declare(options, {.connection = "CONNECTION_NAME", .schema = "SHEMA_NAME"});
-    options.add("use_batch", use_batch, "Has no effect: rows are batched wherever the result is the same.", "USE_BATCH_UPDATE");
-    options.add("perform_lookup", look_up, "Whether the key of a row that is not inserted must exist, and an unchanged row is skipped.", "PERFORM_LOOKUP");
+    options.add("use_batch", use_batch, "Has no effect: rows are batched wherever the result is the same.",
+                "USE_BATCH_UPDATE");
+    options.add("perform_lookup", look_up,
+                "Whether the key of a row that is not inserted must exist, and an unchanged row is skipped.",
+                "PERFORM_LOOKUP");
     options.add("tablename_in_field", table_in_field, "Whether each row names its table.", "TABLE_NAME_IN_FIELD");
     options.add("tablename_field", table_field, "The field that names the table.", "TABLE_NAME_FIELD");
     options.add("operation_order_field", operation_field, "The field that says what to do.", "OPERATION_ORDER_FIELD");
@@ -73,21 +78,25 @@ class SynchronizeAfterMerge : public WithSettings<SynchronizeSettings, KeyedStep
 
   SynchronizeAfterMerge(const Settings& settings, StepContext& context) : WithSettings(settings, context) {
     // synchronize-lookup-and-error-hop
-    set_up(settings.connection, {.commit_size = settings.commit(context), .looks_up = settings.look_up, .passes_rejected = true});
+    set_up(settings.connection,
+           {.commit_size = settings.commit(context), .looks_up = settings.look_up, .passes_rejected = true});
   }
 
   std::optional<RowMeta> bind(Binding& binding) override {
     const RowMeta& fields = binding.input();
     operations_.emplace(fields, settings().operation_field, conventions());
     if (settings().table_in_field) tables_.emplace(fields, settings().table_field, conventions());
-    const std::vector<Condition> keys = settings().keys.empty() ? std::vector<Condition>() : bind_keys(settings().keys, fields);
+    const std::vector<Condition> keys =
+        settings().keys.empty() ? std::vector<Condition>() : bind_keys(settings().keys, fields);
     const BoundValues values = BoundValues::of(settings().values, fields);
     use_fields(fields_of(keys));
     use_fields(fields_of(values.inserted));
     compared_ = values.updated;
     spec_ = {make_layout(fields),
              {columns_of(compared_), keys},
-             {{Change::Kind::Insert, values.inserted}, {Change::Kind::Update, compared_, keys}, {Change::Kind::Delete, {}, keys}}};
+             {{Change::Kind::Insert, values.inserted},
+              {Change::Kind::Update, compared_, keys},
+              {Change::Kind::Delete, {}, keys}}};
     return fields;
   }
 
@@ -118,7 +127,8 @@ class SynchronizeAfterMerge : public WithSettings<SynchronizeSettings, KeyedStep
     if (!tables_) return table_name(settings().schema, settings().table);
     const Column names = tables_->leading(rows);
     const auto cells = names.cells<Text>();
-    rows = rows.slice(0, std::find_if(cells.begin(), cells.end(), [&](const Text& name) { return name != cells[0]; }) - cells.begin());
+    rows = rows.slice(0, std::find_if(cells.begin(), cells.end(), [&](const Text& name) { return name != cells[0]; }) -
+                             cells.begin());
     const Dialect& dialect = connection().dialect();
     return dialect.table(context().expand(settings().schema), dialect.checked_name(cells[0].view()));
   }

@@ -35,7 +35,8 @@ Kind kind_of(std::string_view sql_type, Kind text) {
   const auto is = [&](std::initializer_list<std::string_view> words) {
     return std::find(words.begin(), words.end(), word) != words.end() && !sql_type.ends_with(']');
   };
-  if (is({"tinyint", "smallint", "mediumint", "int", "integer", "bigint", "numeric", "decimal"})) return Kind::ExactNumber;
+  if (is({"tinyint", "smallint", "mediumint", "int", "integer", "bigint", "numeric", "decimal"}))
+    return Kind::ExactNumber;
   if (is({"text", "char", "varchar", "character", "bpchar"})) return text;
   if (is({"timestamp", "datetime"})) return Kind::Time;
   return is({"date"}) ? Kind::Day : Kind::Other;
@@ -61,7 +62,8 @@ std::vector<ColumnShape> ask_mysql(Connection& connection, const std::string& ta
     const std::string type = text_at(rows, 1, row);
     const std::string extra = text_at(rows, 5, row);
     const bool counter = extra == "auto_increment";
-    columns.push_back({text_at(rows, 0, row), type, extra.empty() || counter ? kind_of(type, Kind::CollatedText) : Kind::Other, counter});
+    columns.push_back({text_at(rows, 0, row), type,
+                       extra.empty() || counter ? kind_of(type, Kind::CollatedText) : Kind::Other, counter});
   }
   return columns;
 }

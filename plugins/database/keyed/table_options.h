@@ -24,14 +24,17 @@ struct TableOptions {
     declare_connection(options, connection, names.connection);
     options.add("lookup/schema", schema, "The table's schema.", names.schema);
     options.add("lookup/table", table, "The table.", names.table);
-    options.add("commit", commit_size, "How many written rows make a transaction; 0 commits them at once.", "COMMIT_SIZE");
+    options.add("commit", commit_size, "How many written rows make a transaction; 0 commits them at once.",
+                "COMMIT_SIZE");
   }
   std::int64_t commit(const Context& context) const { return context.expand_integer(commit_size, "commit size", 0); }
 };
 
 /// A key with the injection keys of Insert / update and Update.
 struct UpdateKey : KeyOption {
-  void declare(Options& options) { KeyOption::declare(options, {"KEY_STREAM", "KEY_LOOKUP", "KEY_CONDITION", "KEY_STREAM2"}); }
+  void declare(Options& options) {
+    KeyOption::declare(options, {"KEY_STREAM", "KEY_LOOKUP", "KEY_CONDITION", "KEY_STREAM2"});
+  }
 };
 
 struct ValueOption {

@@ -26,7 +26,8 @@ Selection rows_with(const Plan& plan, std::size_t change, std::size_t first, std
 std::size_t end_of_run(const Plan& plan, std::size_t first, std::size_t end) {
   const std::uint8_t changes = plan.rows[first].changes;
   std::size_t row = first + 1;
-  while (std::has_single_bit(changes) && row < end && (!plan.rows[row].writes() || plan.rows[row].changes == changes)) ++row;
+  while (std::has_single_bit(changes) && row < end && (!plan.rows[row].writes() || plan.rows[row].changes == changes))
+    ++row;
   return row;
 }
 
@@ -80,7 +81,8 @@ void Target::prepare_bulk() {
     Writer& writer = writers_[index];
     writer.for_batches = prepare_for_batches(table_, *spec_.fields, change);
     if (change.kind != Change::Kind::Insert || change.returns_key) continue;
-    writer.inserter = table_.connection().inserter(table_.name(), columns_of(change.values), writer.for_rows.parameters.fields());
+    writer.inserter =
+        table_.connection().inserter(table_.name(), columns_of(change.values), writer.for_rows.parameters.fields());
   }
 }
 

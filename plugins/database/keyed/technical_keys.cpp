@@ -35,9 +35,11 @@ void DimensionOptions::declare(Options& options, const Names& names) {
   declare_connection(options, connection, names.connection);
   options.add("schema", schema, "The table's schema.", names.schema);
   options.add("table", table, "The dimension's table.", names.table);
-  options.add("commit", commit_size, "How many written rows make a transaction; 0 commits them at once.", "COMMIT_SIZE");
+  options.add("commit", commit_size, "How many written rows make a transaction; 0 commits them at once.",
+              "COMMIT_SIZE");
   options.add("fields/return/name", key_column, "The column of the technical key.", "TECHNICAL_KEY_FIELD");
-  options.add("fields/return/creation_method", key_method, "Where new keys come from: tablemax, sequence or autoinc.", "TECHNICAL_KEY_CREATION");
+  options.add("fields/return/creation_method", key_method, "Where new keys come from: tablemax, sequence or autoinc.",
+              "TECHNICAL_KEY_CREATION");
   options.add("sequence", sequence, "The sequence that gives new keys, in the table's schema.", names.sequence);
 }
 
@@ -64,22 +66,27 @@ void TechnicalKeys::add_unknown_row(const Table& table, const std::string& versi
   const std::string version = table.dialect().quote(version_column);
   // On SQLite, Kettle seeks the row under 1 but stores it under 0.
   const std::int64_t stored = family == Family::MySql ? unknown_key() : 0;
-  const std::string count = fmt::format("SELECT COUNT(*) FROM {} WHERE {} IN ({}, {})", table.name(), key, unknown_key(), stored);
+  const std::string count =
+      fmt::format("SELECT COUNT(*) FROM {} WHERE {} IN ({}, {})", table.name(), key, unknown_key(), stored);
   if (ask_integer(connection_, count, context_.conventions()) > 0) return;
   const bool takes_key = !are_generated() || (family != Family::SqlServer && family != Family::Db2);
-  connection_.execute(takes_key ? fmt::format("INSERT INTO {} ({}, {}) VALUES ({}, 1)", table.name(), key, version, stored)
-                                : fmt::format("INSERT INTO {} ({}) VALUES (1)", table.name(), version));
+  connection_.execute(takes_key
+                          ? fmt::format("INSERT INTO {} ({}, {}) VALUES ({}, 1)", table.name(), key, version, stored)
+                          : fmt::format("INSERT INTO {} ({}) VALUES (1)", table.name(), version));
 }
 
 Column TechnicalKeys::reserve(const Table& table, std::size_t count) {
   const Dialect& dialect = table.dialect();
-  if (method_ == Method::Sequence) return connection_.next_values(dialect.table(context_.expand(options_.schema), options_.sequence), count);
+  if (method_ == Method::Sequence)
+    return connection_.next_values(dialect.table(context_.expand(options_.schema), options_.sequence), count);
   const Definition& server = connection_.definition();
   const std::string maximum = fmt::format("SELECT MAX({}) FROM {}", dialect.quote(options_.key_column), table.name());
-  const auto last = context_.execution().shared<LastKey>(fmt::format("DimensionLookup {} {} {} {}", server.host, server.port, server.database, maximum));
+  const auto last = context_.execution().shared<LastKey>(
+      fmt::format("DimensionLookup {} {} {} {}", server.host, server.port, server.database, maximum));
   const std::lock_guard lock(last->mutex);
   if (!last->value) last->value = ask_integer(connection_, maximum, context_.conventions());
-  if (*last->value > INT64_MAX - 1 - static_cast<std::int64_t>(count)) fail(ErrorKind::Failure, "{} has no technical keys left", table.name());
+  if (*last->value > INT64_MAX - 1 - static_cast<std::int64_t>(count))
+    fail(ErrorKind::Failure, "{} has no technical keys left", table.name());
   ColumnBuilder keys(Type::Integer, count);
   std::iota(keys.cells<std::int64_t>().begin(), keys.cells<std::int64_t>().end(), *last->value + 1);
   *last->value += static_cast<std::int64_t>(count);

@@ -15,10 +15,13 @@ struct UpdateSettings : TableOptions {
 
   void declare(Options& options) {
     TableOptions::declare(options);
-    options.add("skip_lookup", skip_lookup, "Whether every row sends an UPDATE, without a look at the table.", "SKIP_LOOKUP");
-    options.add("use_batch", use_batch, "Has no effect: rows are batched wherever the result is the same.", "BATCH_UPDATE");
+    options.add("skip_lookup", skip_lookup, "Whether every row sends an UPDATE, without a look at the table.",
+                "SKIP_LOOKUP");
+    options.add("use_batch", use_batch, "Has no effect: rows are batched wherever the result is the same.",
+                "BATCH_UPDATE");
     options.add("error_ignored", ignore_missing, "Whether a row without a match passes on.", "IGNORE_LOOKUP_FAILURE");
-    options.add("ignore_flag_field", flag_field, "A new Boolean field that tells whether there was a match.", "FLAG_FIELD");
+    options.add("ignore_flag_field", flag_field, "A new Boolean field that tells whether there was a match.",
+                "FLAG_FIELD");
     options.list("lookup/key", keys, "The conditions that find the rows.");
     options.list("lookup/value", values, "The columns to update.");
   }

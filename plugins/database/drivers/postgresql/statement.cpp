@@ -21,7 +21,8 @@ constexpr Fence transaction_fence{"BEGIN", "COMMIT", "ROLLBACK"};
 
 class PipelinedStatement : public Statement {
  public:
-  PipelinedStatement(PostgresqlSession& session, const std::string& sql, const RowMeta& fields, StatementOptions options)
+  PipelinedStatement(PostgresqlSession& session, const std::string& sql, const RowMeta& fields,
+                     StatementOptions options)
       : session_(session),
         sql_(numbered_marks(sql) + (options.return_keys ? "\nRETURNING *" : "")),
         types_(parameter_types(fields, session.definition(), options.arrays)),
