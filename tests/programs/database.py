@@ -5,7 +5,7 @@ import unittest
 from typing import Any
 from xml.sax.saxutils import escape
 
-from runner.databases import Servers
+from runner.databases import Server, Servers
 
 from .harness import ProgramTest, transformation
 
@@ -35,9 +35,11 @@ class DatabaseTest(ProgramTest):
     def setUpClass(cls) -> None:
         unittest.addModuleCleanup(SERVERS.close)
 
-    def use(self, kind: str, script: str = "") -> None:
+    def use(self, kind: str, script: str = "", own_server: Server | None = None) -> None:
         """Make an empty database the one that `sql` and the connection "db" reach, and run the script in it."""
-        self.server = SERVERS.get(kind)
+        if own_server:
+            self.addCleanup(own_server.stop)
+        self.server = own_server or SERVERS.get(kind)
         self.database = self.server.create()
         given = self.server.variables(self.database)
         self.definition = {"type": kind.upper(), "access": "Native", "server": given["DB_HOST"],

@@ -4,6 +4,7 @@ import os
 import random
 import re
 import signal
+import subprocess
 import time
 from collections.abc import Callable
 from decimal import Decimal
@@ -192,12 +193,8 @@ class Outages(DatabaseTest):
             "mariadb": "SELECT count(*) FROM information_schema.processlist WHERE info LIKE 'SELECT 1 FROM seq%'"}
 
     def test_a_killed_server_is_a_truthful_failure(self) -> None:
-        self.use("postgresql")
-        self.server = server = Postgresql()
-        self.addCleanup(server.stop)
-        self.database = server.create()
-        self.definition |= {"port": str(server.port), "database": self.database}
-        self.sql("CREATE TABLE t (n bigint)")
+        server = Postgresql()
+        self.use("postgresql", "CREATE TABLE t (n bigint)", server)
         process = self.start("pan", self.write_flow({"rows": ENDLESS, "load": load("t")}))
         wait_until(lambda: self.sql("SELECT EXISTS (TABLE t)") == ["t"])
         server.crash_and_restart()
@@ -206,12 +203,8 @@ class Outages(DatabaseTest):
         self.assertIn(int(self.sql("SELECT count(*) FROM t")[0]), (int(said[1]), int(said[1]) + int(said[2] or 0)))
 
     def test_a_killed_mariadb_is_a_failure(self) -> None:
-        self.use("mariadb")
-        self.server = server = Mariadb()
-        self.addCleanup(server.stop)
-        self.database = server.create()
-        self.definition |= {"port": str(server.port), "database": self.database}
-        self.sql("CREATE TABLE t (n bigint)")
+        server = Mariadb()
+        self.use("mariadb", "CREATE TABLE t (n bigint)", server)
         process = self.start("pan", self.write_flow({"rows": ENDLESS, "load": load("t")}, rejects="load"))
         wait_until(lambda: self.sql("SELECT n FROM t LIMIT 1") == ["1"])
         server.process.kill()
@@ -280,6 +273,44 @@ class Connections(DatabaseTest):
                 self.use(kind)
                 self.attributes[f"EXTRA_OPTION_{option}"] = "verify-ca"
                 self.assertRegex(self.run_flow({"read": read("SELECT 1")}, code=1), "SSL|TLS")
+
+    def test_tls_checks_what_the_mode_asks_for(self) -> None:
+        self.folder.chmod(0o755)
+        subprocess.run("openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=other.invalid -keyout key -out cert".split(),
+                       cwd=self.folder, check=True, capture_output=True)
+        (self.folder / "key").chmod(0o644)
+        self.use("mariadb", "", Mariadb(f"--ssl-key={self.folder}/key", f"--ssl-cert={self.folder}/cert"))
+        for mode, authority, code in [("trust", "", 0), ("verify-ca", "", 1), ("verify-ca", "cert", 0),
+                                      ("verify-full", "cert", 1)]:
+            with self.subTest(mode, authority=authority):
+                self.attributes |= {"EXTRA_OPTION_MARIADB.sslMode": mode, "EXTRA_OPTION_MARIADB.serverSslCert": authority}
+                self.run_flow({"read": read("SHOW STATUS WHERE variable_name = 'Ssl_cipher' AND value > ''")}, code=code)
+                self.assertEqual(len(self.rows("read")), 1 - code)
+
+    def test_the_odbc_dialects_quote_by_their_own_words(self) -> None:
+        for kind, quoted in [("MSSQL", '"top", "level", rowid, sel'), ("ORACLE", 'top, "level", "rowid", sel'),
+                             ("DB2", 'top, "level", rowid, sel'), ("TERADATA", '"top", level, "rowid", "sel"')]:
+            with self.subTest(kind):
+                self.use("sqlite", "CREATE TABLE t (top int, level int, rowid int, sel int)")
+                self.definition |= {"type": kind, "access": "ODBC", "database": f"Driver=SQLite3;Database={self.database}"}
+                self.run_flow({"rows": grid("top Integer, level Integer, rowid Integer, sel Integer", [[1, 2, 3, 4]]),
+                               "load": load("t"),
+                               "file": on_database("SQLFileOutput", f"<file>{tags(name='t.sql')}</file>", table="t")})
+                self.assertEqual(self.sql("SELECT * FROM t"), ["1|2|3|4"])
+                self.assertEqual(self.read("t.sql"), f"INSERT INTO t({quoted}) VALUES (1,2,3,4);")
+
+    def test_a_sub_transformation_joins_the_one_transaction(self) -> None:
+        one = tags(unique_connections="Y")
+        for last, code, expected in [("SELECT 1", 0, ["1"]), ("SELECT 1 / 0", 1, [])]:
+            with self.subTest(last):
+                self.use("postgresql", "CREATE TABLE t (n int)")
+                self.write_flow({"in": ("MappingInput", ""), "load": load("t"), "out": ("MappingOutput", "")}, one,
+                                name="part.ktr")
+                self.run_flow({"rows": grid("n Integer", [[1]]),
+                               "part": ("SimpleMapping", tags(specification_method="filename", filename="part.ktr")),
+                               "wait": ("BlockingStep", ""),
+                               "last": on_database("ExecSQL", sql=last, execute_each_row="Y")}, one, code=code)
+                self.assertEqual(self.sql("TABLE t"), expected)
 
     def test_a_repository_holds_connections(self) -> None:
         self.use("sqlite", "CREATE TABLE t (n int)")

@@ -20,3 +20,10 @@ class Examples(ProgramTest):
                          [("1005", "quantity"), ("1007", "ordered"), ("1009", "unit_price")])
         for row in rejects:
             self.assertIn(row[row["bad_field"]], row["reason"])
+
+    def test_star_schema_twice(self) -> None:
+        for _ in range(2):
+            self.finish(self.start("kitchen", f"-file={ROOT}/examples/star-schema/warehouse.kjb", "-param:OUTPUT=dw"))
+            self.assertEqual(self.read("dw/revenue.csv").splitlines(), [
+                "city,category,revenue", "Bremen,Kettles,189.00", "Bremen,Tea,147.00", "Leeds,Tea,157.30",
+                "York,Kettles,2499.00", "York,Tea,44.40"])

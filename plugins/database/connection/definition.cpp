@@ -57,7 +57,8 @@ Found find_in_file(const std::string& path, std::string_view name) {
 Found find_xml(Context& context, std::string_view name) {
   const FlowMeta& flow = context.execution().flow();
   const Variables& variables = context.variables();
-  std::string shared = variables.expand(flow.document.root().text(flow.is_job ? "shared_objects_file" : "info/shared_objects_file"));
+  std::string shared =
+      variables.expand(flow.document.root().text(flow.is_job ? "shared_objects_file" : "info/shared_objects_file"));
   if (shared.empty()) shared = variables.get("KETTLE_SHARED_OBJECTS");
   shared = shared.empty() ? child_path(kettle_directory(variables), "shared.xml") : context.files().resolve(shared);
   if (Found found = find_in_file(shared, name); found.xml) return found;
@@ -171,6 +172,8 @@ std::string Definition::identity() const {
   for (const auto& mask : number_masks) parts.push_back(mask.second);
   return join(parts, {"\0", 1});
 }
+
+bool is_defined(Context& context, const std::string& name) { return static_cast<bool>(find_xml(context, name).xml); }
 
 Definition find_definition(Context& context, const std::string& name) {
   if (name.empty()) fail(ErrorKind::Invalid, "no database connection is chosen");

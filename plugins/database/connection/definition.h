@@ -30,12 +30,15 @@ struct Definition {
   /// The option's value, or the empty text.
   std::string option(const std::string& key) const;
   bool option_is(const std::string& key, std::string_view value) const;
+  /// Whether Kettle would use MariaDB's JDBC driver, whose defaults differ from MySQL's.
+  bool is_mariadb() const { return dialect.type == "MARIADB" || option("jdbc") == "jdbc:mariadb:"; }
   /// Equal for two definitions whose sessions can stand in for each other. It holds the password.
   std::string identity() const;
 };
 
 /// Seeks the name, ignoring case, in shared.xml, the flow's file repository and the flow, in that order.
 Definition find_definition(Context& context, const std::string& name);
+bool is_defined(Context& context, const std::string& name);
 
 /// Takes server, database and options from a JDBC address, and for a GENERIC connection the family too.
 void apply_jdbc_address(Definition& definition, std::string_view address);

@@ -40,6 +40,11 @@ std::vector<LogTable::Field> LogTable::usual_fields(Kind kind) {
 
 LogTable::LogTable(Kind kind, LogTablePlace place, Context& context)
     : kind_(kind), place_(std::move(place)), context_(context), fields_(usual_fields(kind)) {
+  if (place_ && !is_defined(context, place_.connection)) {
+    context.log().warning(fmt::format("the log table {} is not written, since its connection {} is not defined",
+                                      quote(place_.table), quote(place_.connection)));
+    place_ = {};
+  }
   for (const XmlNode xml : place_.xml.children("field")) {
     const auto field =
         std::find_if(fields_.begin(), fields_.end(), [&](const Field& one) { return one.id == xml.text("id"); });

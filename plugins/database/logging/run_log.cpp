@@ -74,7 +74,7 @@ class TableRunLog final : public RunLog {
         dependency_date_(execution.start_time()),
         recorder_(std::make_shared<LogRecorder>(execution.log().sink())) {
     execution.set_log(recorder_, execution.log().level());
-    if (!whole) return;
+    if (!whole_.place()) return;
     const auto connection = whole_.connect();
     if (whole_.has(whole_.key_id())) record_.batch_id = whole_.next_id(*connection);
     settle_dates(*connection);

@@ -27,6 +27,7 @@ struct TableOutputSettings {
   VarText schema, table, commit;
   bool truncate = false, ignore_errors = false, use_batch = false, specify_fields = false;
   bool partitioned = false, daily = false, monthly = false;
+  enum class Period { AsFlags, Day, Month } period = Period::AsFlags;
   VarText partition_field;
   bool table_in_field = false, stores_table_name = false;
   VarText table_field;
@@ -47,6 +48,11 @@ struct TableOutputSettings {
     options.add("partitioning_field", partition_field, "The field with that date.", "PARTITIONING_FIELD");
     options.add("partitioning_daily", daily, "The name ends in _yyyyMMdd.");
     options.add("partitioning_monthly", monthly, "The name ends in _yyyyMM.");
+    options.choice("partition_per", period,
+                   {{"flags", Period::AsFlags}, {"day", Period::Day}, {"month", Period::Month}},
+                   "For injection: stands in for the two flags.", "PARTITION_DATA_PER");
+    daily = period == Period::AsFlags ? daily : period == Period::Day;
+    monthly = monthly || period == Period::Month;
     options.add("tablename_in_field", table_in_field, "Each row names its table.", "TABLE_NAME_DEFINED_IN_FIELD");
     options.add("tablename_field", table_field, "The field with the table's name.", "TABLE_NAME_FIELD");
     options.add("tablename_in_table", stores_table_name, "Writes that field too.", "STORE_TABLE_NAME");

@@ -1,50 +1,20 @@
 #include "drivers/mysql/session.h"
 
+#include <errmsg.h>
 #include <mysqld_error.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <soci/mysql/soci-mysql.h>
 #include <sys/socket.h>
 
 #include <array>
 
 #include "connection/sql_text.h"
+#include "drivers/mysql/link.h"
 #include "samovar/error.h"
 #include "samovar/sdk/strings.h"
 
 namespace samovar::database::mysql {
 namespace {
-
-bool demands_tls(const Definition& definition) {
-  const std::string mode = lower_ascii(definition.option("sslmode"));
-  return definition.option_is("usessl", "true") || definition.option_is("requiressl", "true") ||
-         mode.starts_with("verify") || mode == "required" || mode == "trust";
-}
-
-MYSQL* handle_of(soci::session& session) {
-  return static_cast<soci::mysql_session_backend*>(session.get_backend())->conn_;
-}
-
-std::string connect_string(const Definition& definition, std::int64_t seconds) {
-  std::string text = fmt::format("charset=utf8mb4 connect_timeout={}", seconds);
-  const auto add = [&](std::string_view key, std::string_view value) {
-    if (value.empty()) return;
-    text += fmt::format(" {}='", key);
-    for (const char letter : value) text.append(letter == '\'' || letter == '\\' ? "\\" : "").push_back(letter);
-    text += '\'';
-  };
-  // The library would take "localhost" for a socket file and ignore the port.
-  add("host", definition.host.empty() || definition.host == "localhost" ? "127.0.0.1" : definition.host);
-  add("port", definition.port);
-  add("db", definition.database);
-  add("user", definition.user);
-  add("password", definition.password);
-  if (demands_tls(definition)) {
-    const std::string authority = definition.option("serversslcert");
-    add("sslca", authority.empty() ? "/etc/ssl/certs/ca-certificates.crt" : authority);
-  }
-  return text;
-}
 
 void keep_alive(int socket) {
   const auto set = [&](int level, int option, int value) { setsockopt(socket, level, option, &value, sizeof value); };
@@ -68,14 +38,11 @@ bool is_outage(unsigned code) {
 
 MysqlSession::MysqlSession(std::shared_ptr<const Definition> definition)
     : Session(std::move(definition)),
-      session_(*soci::factory_mysql(), connect_string(this->definition(), this->definition().connect_seconds)),
-      handle_(handle_of(session_)),
+      link_(connect(this->definition(), this->definition().connect_seconds)),
+      handle_(link_.get()),
       thread_(mysql_thread_id(handle_)),
       socket_(mysql_get_socket(handle_)) {
   const Definition& given = this->definition();
-  if (demands_tls(given) && mysql_get_ssl_cipher(handle_) == nullptr) {
-    fail(ErrorKind::Io, "it asks for TLS, which the server does not offer");
-  }
   keep_alive(socket_);
   // No statement may make the library send a file of this machine.
   mysql_set_local_infile_handler(
@@ -85,8 +52,7 @@ MysqlSession::MysqlSession(std::shared_ptr<const Definition> definition)
         return int{ER_NOT_ALLOWED_COMMAND};
       },
       nullptr);
-  zero_dates_are_null_ = given.dialect.type == "MARIADB" || given.option("jdbc") == "jdbc:mariadb:" ||
-                         lower_ascii(given.option("zerodatetimebehavior")).ends_with("null");
+  zero_dates_are_null_ = given.is_mariadb() || lower_ascii(given.option("zerodatetimebehavior")).ends_with("null");
 }
 
 void MysqlSession::configure() {
@@ -203,8 +169,7 @@ void MysqlSession::rollback() { execute("ROLLBACK"); }
 
 void MysqlSession::cancel() noexcept {
   try {
-    soci::session other(*soci::factory_mysql(), connect_string(definition(), 2));
-    mysql_query(handle_of(other), fmt::format("KILL QUERY {}", thread_).c_str());
+    mysql_query(connect(definition(), 2).get(), fmt::format("KILL QUERY {}", thread_).c_str());
   } catch (const std::exception&) {
     sever();
   }

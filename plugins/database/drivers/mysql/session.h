@@ -4,7 +4,6 @@
 
 #include "connection/parameters.h"
 #include "connection/results.h"
-#include "drivers/soci.h"
 
 /// MySQL and MariaDB. As their JDBC drivers do, this one writes values into the statement, escaped by the library.
 namespace samovar::database::mysql {
@@ -57,7 +56,7 @@ class MysqlSession final : public Session {
   void apply_autocommit() override;
   std::vector<std::vector<std::string>> texts_of(const std::string& sql);
 
-  soci::session session_;
+  std::shared_ptr<MYSQL> link_;
   MYSQL* handle_;
   unsigned long thread_;
   int socket_;
