@@ -4,9 +4,13 @@
 #include <jsc/jsc.h>
 
 #include <cmath>
+#include <csignal>
 #include <limits>
 
 #include "samovar/expr/unicode.h"
+
+// Exported, but declared in a header that Debian does not install.
+extern "C" bool JSConfigureSignalForGC(int signal);  // NOLINT(readability-identifier-naming)
 
 // The library exports its watchdog, the one way to break off a script, but Debian does not ship the header for it.
 extern "C" void JSContextGroupSetExecutionTimeLimit(  // NOLINT(readability-identifier-naming)
@@ -88,9 +92,11 @@ JSValueRef load_runtime(JSContextRef scripts, JSValueRef host) {
 
 /// The options are the process's, and freeze with its first context.
 JSGlobalContextRef new_context() {
-  // By default each look for a stop would come as a signal, and throw the compiled code away.
-  [[maybe_unused]] static const bool configured =
-      jsc_options_set_boolean("usePollingTraps", TRUE) && jsc_options_set_boolean("useWasm", FALSE);
+  // By default each look for a stop would come as a signal, and throw the compiled code away. The collector's
+  // usual signal is SIGUSR1, which asks the programs for their status.
+  [[maybe_unused]] static const bool configured = JSConfigureSignalForGC(SIGUSR2) &&
+                                                  jsc_options_set_boolean("usePollingTraps", TRUE) &&
+                                                  jsc_options_set_boolean("useWasm", FALSE);
   return JSGlobalContextCreate(nullptr);
 }
 

@@ -22,12 +22,11 @@ void Waiter::sleep_unless(const std::function<bool()>& is_ready, const Reason& r
     const auto is_awake = [this] { return !asleep_; };
     if (reason.until) {
       wakeup_.wait_until(lock, *reason.until, is_awake);
-      asleep_ = false;
+      end_sleep();
     } else {
       if (const std::vector<Waiter*> knot = find_knot(); !knot.empty()) untie(knot);
       wakeup_.wait(lock, is_awake);
     }
-    (reason.may_overflow != nullptr ? slept_.blocked : slept_.starved) += Clock::now() - asleep_since_;
   }
   if (interrupted_) throw Interrupted{};
 }
@@ -41,11 +40,16 @@ Waiter::Account Waiter::account() const {
   return account;
 }
 
+void Waiter::end_sleep() {
+  if (asleep_.exchange(false))
+    (reason_->may_overflow != nullptr ? slept_.blocked : slept_.starved) += Clock::now() - asleep_since_;
+}
+
 void Waiter::wake() {
   if (!asleep_) return;
   {
     const std::lock_guard lock(graph_.mutex);
-    asleep_ = false;
+    end_sleep();
   }
   wakeup_.notify_one();
 }
@@ -73,7 +77,7 @@ void Waiter::untie(const std::vector<Waiter*>& knot) {
     const Reason& reason = *sender->reason_;
     if (reason.may_overflow == nullptr || reason.awaited.front()->reason_->may_overflow != nullptr) continue;
     *reason.may_overflow = true;
-    sender->asleep_ = false;
+    sender->end_sleep();
     sender->wakeup_.notify_one();
     return;
   }

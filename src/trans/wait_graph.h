@@ -46,6 +46,8 @@ class Waiter {
   Account account() const;
 
  private:
+  /// Requires the lock. The time from here until the thread has a core again is no wait for other steps.
+  void end_sleep();
   /// Everyone whom this waiter depends on, itself included; empty if one of them is awake.
   std::vector<Waiter*> find_knot();
   void untie(const std::vector<Waiter*>& knot);

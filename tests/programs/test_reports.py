@@ -114,9 +114,12 @@ class Stalls(ProgramTest):
     STUCK = r"step read\.0 \(R=0, W=0\) is reading \S+/pipe; waiting for it: middle\.0, last\.0"
 
     def start_stuck(self, *arguments: str) -> "subprocess.Popen[str]":
+        """The middle step is a script, since JavaScriptCore would take SIGUSR1 for itself if it were let."""
+        script = "<jsScripts><jsScript><jsScript_script>var b = a;</jsScript_script></jsScript></jsScripts>"
         os.mkfifo(self.folder / "pipe")
         read = "<filename>pipe</filename><separator>,</separator><fields><field><name>a</name></field></fields>"
-        self.write("main.ktr", transformation(read=("CsvInput", read), middle=("Dummy", ""), last=("Dummy", "")))
+        self.write("main.ktr", transformation(read=("CsvInput", read), middle=("ScriptValueMod", script),
+                                              last=("Dummy", "")))
         return self.start("pan", "-file=main.ktr", *arguments)
 
     def line_with(self, process: "subprocess.Popen[str]", text: str) -> str:

@@ -108,10 +108,11 @@ std::string svg_of(const Drawing::Arrow& arrow, const Drawing::Node& from, const
   return fmt::format(
       R"svg(<g class="hop" fill="{0}"><g transform="translate({1:.0f} {2:.0f}) rotate({3:.1f})" stroke="{0}">)svg"
       R"(<path d="M0 0H{4:.0f}" stroke-width="1.3"{5}/><path d="M{4:.0f} 0l-8 3.5v-7z"/></g>)"
-      R"(<text x="{6:.0f}" y="{7:.0f}" font-size="11" stroke="#fff" stroke-width="3" paint-order="stroke">{8}</text></g>)",
+      R"(<text x="{6:.0f}" y="{7:.0f}" font-size="11"{9} stroke="#fff" stroke-width="3" paint-order="stroke">{8}</text></g>)",
       colours(arrow.look).line, from.x, from.y, degrees, tip,
-      arrow.look == Look::Bad ? R"( stroke-dasharray="5 3")" : "", (from.x + to.x) / 2,
-      (from.y + to.y) / 2 + (is_steep ? 16 : -5), escape_markup(arrow.label));
+      arrow.look == Look::Bad ? R"( stroke-dasharray="5 3")" : "", (from.x + to.x) / 2 + (is_steep ? 5 : 0),
+      (from.y + to.y) / 2 + (is_steep ? 16 : -5), escape_markup(arrow.label),
+      is_steep ? R"( text-anchor="start")" : "");
 }
 
 }

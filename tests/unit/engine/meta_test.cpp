@@ -60,6 +60,12 @@ TEST(TransMeta, NamesExactlyTheStepsOfACycle) {
       << message;
 }
 
+TEST(RowMeta, FindsNamesIgnoringCaseInAnyAlphabet) {
+  const Layout fields = layout_of("id Integer, Año Integer, Город String");
+  EXPECT_EQ(fields->indexes_of({"ID", "AÑO", "город"}), (std::vector<std::size_t>{0, 1, 2}));
+  EXPECT_FALSE(fields->find("Ano"));
+}
+
 TEST(Variables, ExpandInTurnAndRefuseALoop) {
   Variables variables;
   variables.set("A", "${B}$[e9]");
