@@ -6,12 +6,46 @@
 #include "samovar/sdk/convert.h"
 #include "samovar/sdk/strings.h"
 #include "value/digits.h"
+#include "value/scaled.h"
 
 namespace samovar {
 namespace {
 
 constexpr std::int64_t nanos_per_milli = 1'000'000;
 constexpr std::int64_t nanos_per_second = 1'000'000'000;
+
+// These three agree with Decimal, and keep the usual values in machine words.
+
+/// A decimal of up to 15 digits is the shortest form of its nearest double.
+inline DecimalCell decimal_of(Arena& arena, double value) {
+  if (const double size = std::abs(value); size < 1e7 && (size >= 1e-3 || size == 0)) {
+    auto digits = static_cast<std::int64_t>(value * 1e6 + std::copysign(0.5, value));
+    if (static_cast<double>(digits) / 1e6 == value) {
+      int scale = 6;
+      const auto drop_zeros = [&](int count, std::int64_t unit) {
+        const bool drops = static_cast<int>(digits % unit == 0) + static_cast<int>(scale > count) == 2;
+        digits = drops ? digits / unit : digits;
+        scale -= drops ? count : 0;
+      };
+      drop_zeros(4, 10'000);
+      drop_zeros(2, 100);
+      drop_zeros(1, 10);
+      return {digits, scale};
+    }
+  }
+  return Decimal::from_double(value).to_cell(arena);
+}
+
+inline double double_of(const DecimalCell& cell) {
+  const SmallDecimal small(cell);
+  const bool exact = small.valid && magnitude(small.digits) <= exact_in_double;
+  return exact ? static_cast<double>(small.digits) / ten_to_double[small.scale] : Decimal(cell).to_double();
+}
+
+inline std::int64_t integer_of(const DecimalCell& cell) {
+  const SmallDecimal small(cell);
+  return small.valid ? small.digits / static_cast<std::int64_t>(ten_to_64[small.scale]) : cut_to_integer(Decimal(cell));
+}
 
 Conversion then(Conversion first, Conversion second) {
   return [first = std::move(first), second = std::move(second)](const Column& values, const Blame& blame) {
@@ -70,7 +104,7 @@ Conversion to_whole(Type from, const Conventions& conventions) {
   switch (from) {
     case Type::Number: return for_cells<double>(to, [](Arena&, double value) { return cut_to_integer(value); });
     case Type::BigNumber:
-      return for_cells<DecimalCell>(to, [](Arena&, const DecimalCell& cell) { return cut_to_integer(Decimal(cell)); });
+      return for_cells<DecimalCell>(to, [](Arena&, const DecimalCell& cell) { return integer_of(cell); });
     case Type::Boolean: return for_cells<bool>(to, [](Arena&, bool value) { return std::int64_t{value}; });
     case Type::Timestamp: return from_timestamp(to, counts_in("NANOSECONDS", conventions) ? 1 : nanos_per_milli);
     case Type::InternetAddress:
@@ -102,13 +136,13 @@ Conversion direct(Type from, Type to) {
     return for_cells<double>(to, [](Arena&, double value) { return cut_to_integer(round_half_ceiling(value)); });
   }
   if (is(Type::Number, Type::BigNumber)) {
-    return for_cells<double>(to, [](Arena& arena, double value) { return Decimal::from_double(value).to_cell(arena); });
+    return for_cells<double>(to, [](Arena& arena, double value) { return decimal_of(arena, value); });
   }
   if (is(Type::Number, Type::Boolean)) {
     return for_cells<double>(to, [](Arena&, double value) { return std::abs(value) >= 1; });
   }
   if (is(Type::BigNumber, Type::Number)) {
-    return for_cells<DecimalCell>(to, [](Arena&, const DecimalCell& cell) { return Decimal(cell).to_double(); });
+    return for_cells<DecimalCell>(to, [](Arena&, const DecimalCell& cell) { return double_of(cell); });
   }
   if (is(Type::BigNumber, Type::Boolean)) {
     return for_cells<DecimalCell>(to, [](Arena&, const DecimalCell& cell) { return Decimal(cell).sign() != 0; });

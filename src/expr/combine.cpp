@@ -1,6 +1,7 @@
 #include "samovar/expr/combine.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "samovar/expr/map_rows.h"
 #include "value/scaled.h"
@@ -8,9 +9,11 @@
 namespace samovar {
 namespace {
 
+std::string too_long() { return fmt::format("the text would be longer than {} bytes", max_combined_text); }
+
 char* reserve_text(Arena& arena, Int128 size) {
   if (size > static_cast<Int128>(max_combined_text)) {
-    fail(ErrorKind::Data, "the text would be longer than {} bytes", max_combined_text);
+    throw Error(ErrorKind::Data, too_long());
   }
   return arena.reserve(static_cast<std::size_t>(size));
 }
@@ -38,30 +41,37 @@ Column coalesce(const Column& a, const Column& b) {
 
 Column concatenate(std::span<const Column> parts, const std::string& field, RowErrors& errors) {
   ColumnBuilder result(Type::String, parts.front().size());
+  const std::span<Text> cells = result.cells<Text>();
   std::vector<const Text*> sources;
+  std::vector<std::size_t> sizes(cells.size());
   for (const Column& part : parts) {
     result.inherit_nulls(part);
-    sources.push_back(part.cells<Text>().data());
+    const Text* source = sources.emplace_back(part.cells<Text>().data());
+    for (std::size_t row = 0; row < sizes.size(); ++row) sizes[row] += source[row].size();
   }
-  const std::span<Text> cells = result.cells<Text>();
-  for (std::size_t row = 0; row < cells.size(); ++row) {
-    std::size_t size = 0;
-    for (const Text* source : sources) size += source[row].size();
-    if (size > max_combined_text) {
-      Blame{errors, field}.add(row, fmt::format("the text would be longer than {} bytes", max_combined_text));
-      result.set_null(row);
-      continue;
-    }
-    char* to = result.arena().reserve(size + Text::inline_capacity);
+  for (std::size_t row = 0; row < sizes.size(); ++row) {
+    if (sizes[row] <= max_combined_text) continue;
+    Blame{errors, field}.add(row, too_long());
+    result.set_null(row);
+    sizes[row] = 0;
+  }
+
+  const Buffer bytes(std::accumulate(sizes.begin(), sizes.end(), std::size_t{0}));
+  char* to = bytes.data();
+  for (std::size_t row = 0; row < sizes.size(); ++row) {
+    if (sizes[row] == 0) continue;
     for (const Text* source : sources) {
       const Text& text = source[row];
-      // A move of fixed size needs no call.
+      // A move of fixed size needs no call, and the buffer has padding.
       std::memcpy(to, text.data(), Text::inline_capacity);
       if (!text.is_inline()) std::memcpy(to, text.data(), text.size());
       to += text.size();
     }
-    cells[row] = result.arena().commit(size);
   }
+  // In a pass of its own, since reading bytes that were just written in pieces would stall.
+  const char* from = bytes.data();
+  for (std::size_t row = 0; row < sizes.size(); from += sizes[row++]) cells[row] = Text({from, sizes[row]});
+  result.arena().pin(bytes);
   return result.finish();
 }
 

@@ -78,6 +78,8 @@ std::size_t utf16_offset(std::string_view text, std::size_t units) {
 }
 
 std::string_view utf16_substring(std::string_view text, std::size_t first, std::size_t last) {
+  if (const std::string_view head = text.substr(0, last); is_ascii(head))
+    return head.substr(std::min(first, head.size()));
   return text.substr(0, utf16_offset(text, last)).substr(utf16_offset(text, std::min(first, last)));
 }
 

@@ -243,5 +243,21 @@ TEST(Formula, QuickQuotientsAreThoseOfDecimalDivision) {
   }
 }
 
+TEST(Formula, NumbersBecomeTheDecimalsThatJavaShows) {
+  std::mt19937_64 random(13);
+  std::vector<Row> rows{{0.0}, {1e7}, {0.001}, {0.1 + 0.2}};
+  while (rows.size() < 5000) {
+    rows.push_back(
+        {Decimal(static_cast<Whole>(random()) >> (8 + random() % 55), static_cast<int>(random() % 9)).to_double()});
+  }
+  const std::string fields =
+      field_xml(0, "[n]", Type::BigNumber) + field_xml(1, "[r0]", Type::Number) + field_xml(2, "[r0]", Type::Integer);
+  for (const Row& row : run_step("Formula", fields, batch_of("n Number", rows))) {
+    const Decimal shown = Decimal::from_double(row[0].number());
+    ASSERT_EQ(row, (Row{row[0], shown, row[0], shown.to_integer().value()}));
+    ASSERT_EQ(row[1].decimal().scale(), shown.scale());
+  }
+}
+
 }
 }
