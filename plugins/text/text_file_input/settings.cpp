@@ -55,19 +55,7 @@ void ErrorHandling::declare(Options& options) {
   options.add("error_fields_field", fields_field, "Adds the names of the fields with ignored errors, joined by tabs.",
               "ERROR_FIELDS_FIELD");
   options.add("error_text_field", text_field, "Adds the messages of a row's ignored errors.", "ERROR_TEXT_FIELD");
-  options.add("error_line_files_destination_directory", missing_files_folder,
-              "A folder that gets a note for each missing file that is ignored.", "ERROR_FILES_TARGET_DIR");
-  options.add("error_line_files_extension", missing_files_extension, "The extension of those notes.",
-              "ERROR_FILES_EXTENTION");
-  options.add("line_number_files_destination_directory", line_numbers_folder,
-              "A folder that gets, for each file with ignored errors, their line numbers from 0.",
-              "LINE_NR_FILES_TARGET_DIR");
-  options.add("line_number_files_extension", line_numbers_extension, "The extension of those lists.",
-              "LINE_NR_FILES_EXTENTION");
-  options.add("bad_line_files_destination_directory", warnings_folder, "Has no effect, as in Kettle.",
-              "WARNING_FILES_TARGET_DIR");
-  options.add("bad_line_files_extension", warnings_extension, "Has no effect, as in Kettle.",
-              "WARNING_FILES_EXTENTION");
+  notes.declare(options);
 }
 
 void TextInputSettings::declare(Options& options) {

@@ -6,6 +6,7 @@
 
 #include "samovar/sdk/compression.h"
 #include "samovar/sdk/convert.h"
+#include "samovar/sdk/error_notes.h"
 #include "samovar/sdk/file_list.h"
 
 namespace samovar::text {
@@ -56,12 +57,7 @@ struct ErrorHandling {
   std::string count_field;
   std::string fields_field;
   std::string text_field;
-  VarText missing_files_folder;
-  std::string missing_files_extension;
-  VarText line_numbers_folder;
-  std::string line_numbers_extension;
-  VarText warnings_folder;
-  std::string warnings_extension;
+  ErrorNotes::Places notes;
 
   void declare(Options& options);
 };

@@ -5,7 +5,6 @@
 #include "samovar/sdk/strings.h"
 #include "samovar/sdk/trim.h"
 #include "text_file_input/columns.h"
-#include "text_file_input/error_notes.h"
 #include "text_file_input/line_selector.h"
 
 namespace samovar::text {
@@ -38,7 +37,7 @@ class TextFileInput final : public WithSettings<TextInputSettings, ReaderStep> {
         charset_(context.expand(settings.encoding), conventions()),
         plain_dialect_(dialect_of(settings, context)),
         selector_(settings.layout, context),
-        notes_(settings.errors, charset_, context),
+        notes_(settings.errors.notes, charset_, context),
         repeated_(settings.fields.size()) {
     if (!is_fixed()) return;
     for (const InputField& field : settings.fields) add_stretch(field);
@@ -226,7 +225,7 @@ class TextFileInput final : public WithSettings<TextInputSettings, ReaderStep> {
       if (is_bad && !handling().ignores_errors) break;
       for (; error != errors.end() && error->row == row; ++error) {
         context().log().write(LogLevel::Detailed, error->message);
-        notes_.note_line(source_->file.path, piece.origin->line(row));
+        notes_.note_line(source_->file.path, piece.origin->line(row) - 1);
       }
       if (is_bad && handling().skips_bad_lines) continue;
       rows.push_back(row);

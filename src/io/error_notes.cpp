@@ -1,9 +1,26 @@
-#include "text_file_input/error_notes.h"
+#include "samovar/sdk/error_notes.h"
 
 #include "samovar/execution.h"
 #include "samovar/sdk/convert.h"
+#include "samovar/sdk/file_list.h"
 
-namespace samovar::text {
+namespace samovar {
+
+void ErrorNotes::Places::declare(Options& options) {
+  options.add("error_line_files_destination_directory", missing_files_folder,
+              "A folder that gets a note for each missing file that is ignored.", "ERROR_FILES_TARGET_DIR");
+  options.add("error_line_files_extension", missing_files_extension, "The extension of those notes.",
+              "ERROR_FILES_EXTENTION");
+  options.add("line_number_files_destination_directory", line_numbers_folder,
+              "A folder that gets, for each file with ignored errors, the numbers of their lines.",
+              "LINE_NR_FILES_TARGET_DIR");
+  options.add("line_number_files_extension", line_numbers_extension, "The extension of those lists.",
+              "LINE_NR_FILES_EXTENTION");
+  options.add("bad_line_files_destination_directory", warnings_folder, "Has no effect, as in Kettle.",
+              "WARNING_FILES_TARGET_DIR");
+  options.add("bad_line_files_extension", warnings_extension, "Has no effect, as in Kettle.",
+              "WARNING_FILES_EXTENTION");
+}
 
 void ErrorNotes::note_missing(const std::string& path) {
   context_.log().warning("the required file " + path + " is missing or cannot be read");
@@ -16,7 +33,7 @@ void ErrorNotes::note_missing(const std::string& path) {
 void ErrorNotes::note_line(const std::string& path, std::int64_t line) {
   if (settings_.line_numbers_folder.empty()) return;
   if (!lines_) lines_ = start(settings_.line_numbers_folder, path, settings_.line_numbers_extension);
-  lines_->write(std::to_string(line - 1) + "\n");
+  lines_->write(std::to_string(line) + "\n");
 }
 
 void ErrorNotes::end_file() {
