@@ -197,7 +197,7 @@ class XBaseInput final : public WithSettings<XBaseInputSettings> {
   }
 
   Charset charset_;
-  TextField name_;
+  RowText name_;
   std::string first_fields_;
   std::int64_t rows_ = 0;
 };
