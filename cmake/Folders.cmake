@@ -15,7 +15,6 @@ function(samovar_add_family)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   samovar_add_plugin(${name} SOURCES ${sources} LIBRARIES ${ARGN})
   set_target_properties(plugin_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/samovar)
-  target_link_options(plugin_${name} PRIVATE LINKER:--no-undefined)
   # A family that needs large libraries is a package of its own.
   set(component runtime)
   if(name MATCHES "^(database|excel|json|net|script|xml|yaml)$")

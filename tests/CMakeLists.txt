@@ -7,6 +7,10 @@ target_link_libraries(test_support PUBLIC Samovar::samovar GTest::gtest)
 
 samovar_add_each_subdirectory(unit)
 add_subdirectory(benchmarks)
+add_subdirectory(fuzz)
+
+add_library(fault_shim MODULE faults/fault_shim.cpp)
+set_target_properties(fault_shim PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 # Each family of cases runs three ways, since results depend neither on the batch size nor on spilling.
 find_package(Python3 REQUIRED)
@@ -21,7 +25,7 @@ foreach(family IN LISTS families)
 endforeach()
 
 # Tests of the programs as processes: signals, streams, the environment, the examples and the installed tree.
-file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} programs/test_*.py package/test_*.py)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} programs/test_*.py faults/test_*.py package/test_*.py)
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE "test_(.*)\\.py" "\\1" name ${script})
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${script}

@@ -81,7 +81,9 @@ void OutputJournal::roll_back() {
       if (!kept.contains(change.target)) change.undo();
       change.drop_backup();
     } catch (const Error& error) {
-      const std::string backup = std::exchange(change.backup, {});
+      std::string backup = std::exchange(change.backup, {});
+      // Under another ending, no later run takes it for a leftover.
+      if (!backup.empty() && std::rename(backup.c_str(), (backup + ".old").c_str()) == 0) backup += ".old";
       failures.push_back(error.cause() + (backup.empty() ? "" : "; the old content is in " + backup));
     }
   }

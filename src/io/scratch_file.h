@@ -6,6 +6,8 @@
 
 namespace samovar {
 
+class Execution;
+
 /// A file beside a target that holds its coming or its former content, and is removed unless it is renamed. Where the
 /// file system allows it has no name until it needs one, so that a killed process leaves nothing behind.
 class ScratchFile {
@@ -35,5 +37,7 @@ class ScratchFile {
 std::string scratch_name(const std::string& target);
 /// Listings leave such files out.
 bool is_scratch_name(std::string_view short_name);
+/// Removes those that killed runs have left in the folder. It looks once in a run and all its sub-flows.
+void sweep_scratch_files(const std::string& folder, Execution& run);
 
 }

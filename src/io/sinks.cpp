@@ -6,6 +6,7 @@
 #include "io/staged_output.h"
 #include "samovar/error.h"
 #include "samovar/sdk/activity.h"
+#include "samovar/sdk/context.h"
 #include "samovar/sdk/strings.h"
 
 namespace samovar {
@@ -109,6 +110,7 @@ std::unique_ptr<ByteSink> Files::write(const std::string& path, WriteMode mode) 
     return std::make_unique<DirectSink>(path, status->st_mode, context_);
   }
   if (!status && mode.create_folders) create_folders(parent_folder(path));
+  if (context_ != nullptr) sweep_scratch_files(parent_folder(path), context_->execution());
   return std::make_unique<StagedSink>(path, mode.append, journal_, keeps_outputs_, context_);
 }
 
