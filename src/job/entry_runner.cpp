@@ -57,16 +57,20 @@ class RunningEntry final : public EntryContext, public ActivityBoard {
 
 Entry::~Entry() = default;
 
+LoadedEntry load_entry(const EntryMeta& entry, Registry& registry) {
+  const EntryType* type = registry.find_entry(entry.type);
+  if (type == nullptr) fail(ErrorKind::Unsupported, "the job entry type {} is not supported", quote(entry.type));
+  Options options(entry.xml);
+  return {type, type->declare(options)};
+}
+
 EntryRunner::EntryRunner(Job& job, StopSignal& stop) : job_(job), stop_(stop), loaded_(job.meta().entries().size()) {
   std::optional<Error> first_failure;
   for (std::size_t index = 0; index < loaded_.size(); ++index) {
     const EntryMeta& entry = meta(index);
     if (!entry.runs) continue;
     try {
-      const EntryType* type = job.engine().registry().find_entry(entry.type);
-      if (type == nullptr) fail(ErrorKind::Unsupported, "the job entry type {} is not supported", quote(entry.type));
-      Options options(entry.xml);
-      loaded_[index] = {type, type->declare(options)};
+      loaded_[index] = load_entry(entry, job.engine().registry());
     } catch (...) {
       const Error error = current_error(entry.name);
       if (first_failure) job.log().write(LogLevel::Error, error.what());

@@ -9,6 +9,14 @@
 
 namespace samovar {
 
+struct LoadedEntry {
+  const EntryType* type = nullptr;
+  std::shared_ptr<const void> settings;
+};
+
+/// Throws if the type or one of its options is unsupported or invalid.
+LoadedEntry load_entry(const EntryMeta& entry, Registry& registry);
+
 /// Runs single entries of one job, from any of its threads.
 class EntryRunner {
  public:
@@ -31,14 +39,9 @@ class EntryRunner {
   Outcome run(std::size_t entry, Result& result) const;
 
  private:
-  struct Loaded {
-    const EntryType* type = nullptr;
-    std::shared_ptr<const void> settings;
-  };
-
   Job& job_;
   StopSignal& stop_;
-  std::vector<Loaded> loaded_;
+  std::vector<LoadedEntry> loaded_;
   std::unique_ptr<RunLog> run_log_;
 };
 

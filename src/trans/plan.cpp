@@ -54,6 +54,9 @@ StepPlan plan_step(const TransMeta& trans, std::size_t index, Registry& registry
   for (const std::string& name : options.info_steps()) {
     if (const auto source = trans.find_step(name)) plan.info_steps.push_back(*source);
   }
+  for (const std::string& name : options.target_steps()) {
+    if (const auto target = trans.find_step(name)) plan.target_steps.push_back(*target);
+  }
   for (const Hop& hop : trans.hops()) {
     if (plan.type->traits.all_info && hop.to == index) plan.info_steps.push_back(hop.from);
   }

@@ -20,6 +20,7 @@ struct StepPlan {
   std::size_t copies = 1;
   std::vector<std::string> partition_ids;  ///< One for each copy, or none.
   std::vector<std::size_t> info_steps;
+  std::vector<std::size_t> target_steps;
   const ErrorHandling* error_handling = nullptr;  ///< Null if the type has no error hop.
   std::optional<std::size_t> error_target;
 

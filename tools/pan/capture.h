@@ -22,7 +22,7 @@ class Capture {
  private:
   /// JSON texts. Each row starts with a comma.
   struct Stream {
-    std::string fields;
+    std::string fields = "[]";
     std::map<std::size_t, std::string> rows_by_copy;
   };
   struct StepRows {

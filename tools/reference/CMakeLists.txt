@@ -1,5 +1,5 @@
 add_executable(step_reference main.cpp pages.cpp)
-target_link_libraries(step_reference PRIVATE Samovar::samovar)
+target_link_libraries(step_reference PRIVATE samovar_cli)
 set_target_properties(step_reference PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools)
 
 # `cmake --build build --target reference` rewrites docs/steps and docs/entries.

@@ -1,7 +1,7 @@
 #include "pages.h"
 
-#include "samovar/sdk/entry.h"
-#include "samovar/sdk/step.h"
+#include "cli/type_description.h"
+#include "samovar/error.h"
 #include "samovar/sdk/strings.h"
 
 namespace samovar::reference {
@@ -10,37 +10,7 @@ namespace {
 constexpr std::string_view notice =
     "<!-- Generated from the option declarations by `cmake --build build --target reference`. -->\n";
 
-/// What the reference says of a type.
-struct Entry {
-  std::vector<std::string> ids;
-  std::string family;
-  std::string title;
-  std::string summary;
-  std::vector<std::string> notes{};
-  std::vector<OptionInfo> options{};
-};
-
-Entry describe_step(Registry& registry, const Registry::Listing& listing) {
-  const StepType& type = *registry.find_step(listing.ids.front());
-  Entry entry{listing.ids, listing.family, std::string(type.traits.title), std::string(type.traits.summary)};
-  if (!type.traits.error_code.empty()) {
-    entry.notes.push_back(fmt::format("It can have an error hop, with the code `{}`.", type.traits.error_code));
-  }
-  if (type.traits.single_copy) entry.notes.emplace_back("Running it in several copies changes its result.");
-  Options options(entry.options);
-  type.declare(options);
-  return entry;
-}
-
-Entry describe_job_entry(Registry& registry, const Registry::Listing& listing) {
-  const EntryType& type = *registry.find_entry(listing.ids.front());
-  Entry entry{listing.ids, listing.family, std::string(type.traits.title), std::string(type.traits.summary)};
-  if (!type.traits.evaluates) entry.notes.emplace_back("Only unconditional hops leave it.");
-  if (type.traits.keeps_errors) entry.notes.emplace_back("A hop into it does not clear earlier errors.");
-  Options options(entry.options);
-  type.declare(options);
-  return entry;
-}
+using cli::TypeDescription;
 
 /// Plain text, fit for a table's cell.
 std::string escaped(std::string_view text) {
@@ -66,7 +36,7 @@ std::string codes(std::vector<std::string> texts) {
   return join(texts, ", ");
 }
 
-std::string anchor(const Entry& entry) { return lower_ascii(entry.ids.front()); }
+std::string anchor(const TypeDescription& entry) { return lower_ascii(entry.ids.front()); }
 
 std::string option_rows(const std::vector<OptionInfo>& options, bool has_keys, const std::string& parent = {}) {
   std::string rows;
@@ -83,7 +53,7 @@ std::string option_rows(const std::vector<OptionInfo>& options, bool has_keys, c
   return rows;
 }
 
-std::string section(const Entry& entry, bool has_keys) {
+std::string section(const TypeDescription& entry, bool has_keys) {
   std::string text = fmt::format("\n## {}\n\n**{}.** {}", entry.ids.front(), entry.title, escaped(entry.summary));
   for (const std::string& note : entry.notes) text += " " + note;
   if (entry.ids.size() > 1) text += fmt::format(" Also saved as {}.", codes({entry.ids.begin() + 1, entry.ids.end()}));
@@ -98,7 +68,7 @@ struct Volume {
   std::string_view title;
   std::string_view introduction;
   bool has_injection_keys;
-  Entry (*describe)(Registry&, const Registry::Listing&);
+  TypeDescription (*describe)(Registry&, const Registry::Listing&);
 };
 
 Pages make_pages(Registry& registry, const Volume& volume) {
@@ -110,7 +80,7 @@ Pages make_pages(Registry& registry, const Volume& volume) {
       "{}\n\n| Type | Name in Spoon | What it does |\n|---|---|---|\n",
       notice, volume.title, volume.kind, volume.introduction);
   for (const Registry::Listing& listing : registry.list(volume.kind)) {
-    const Entry entry = volume.describe(registry, listing);
+    const TypeDescription entry = volume.describe(registry, listing);
     const std::string file = entry.family + ".md";
     index += fmt::format("| [{}]({}#{}) | {} | {} |\n", entry.ids.front(), file, anchor(entry), escaped(entry.title),
                          escaped(entry.summary));
@@ -125,13 +95,13 @@ Pages make_pages(Registry& registry, const Volume& volume) {
 Pages step_pages(Registry& registry) {
   return make_pages(registry, {"step", "Step reference",
                                "A file that turns on an option marked *unsupported* is refused before any row moves.",
-                               true, describe_step});
+                               true, cli::describe_step});
 }
 
 Pages entry_pages(Registry& registry) {
   return make_pages(registry, {"entry", "Job entry reference",
                                "A job that turns on an option marked *unsupported* is refused before any entry runs.",
-                               false, describe_job_entry});
+                               false, cli::describe_job_entry});
 }
 
 }

@@ -1,4 +1,5 @@
 #include "connection/connection.h"
+#include "connection/definition.h"
 #include "samovar/sdk/database_queries.h"
 
 namespace samovar::database {
@@ -11,6 +12,8 @@ class Queries : public DatabaseQueries {
     connection->open();
     return [connection](const std::string& sql) { return connection->query(sql); };
   }
+
+  void check(Context& context, const std::string& name) override { find_definition(context, name); }
 };
 
 }
