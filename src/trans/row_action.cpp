@@ -23,7 +23,8 @@ FileInfo RowText::existing_file(const Row& row, const Files& files) const {
 }
 
 void RowActionStep::run(Streams& streams) {
-  while (const auto batch = streams.take()) {
+  for (bool is_first = true; const auto batch = streams.take(); is_first = false) {
+    if (is_first) before_first_row();
     for (std::size_t index = 0; index < batch->rows(); ++index) {
       context().check_stop();
       Row row = batch->row(index);

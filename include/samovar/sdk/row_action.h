@@ -38,6 +38,8 @@ class RowActionStep : public Step {
   void run(Streams& streams) override;
 
  protected:
+  /// What it throws fails the run, even if there is an error hop.
+  virtual void before_first_row() {}
   /// May add values to the row. Returns whether the row goes on.
   virtual bool act(Row& row) = 0;
   /// The field that the error hop names.
