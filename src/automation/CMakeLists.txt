@@ -1,5 +1,5 @@
 find_package(yaml-cpp REQUIRED)
-pkg_check_modules(repository_clients REQUIRED IMPORTED_TARGET libpq sqlite3 odbc)
+pkg_check_modules(repository_clients REQUIRED IMPORTED_TARGET libpq sqlite3 odbc simdjson)
 foreach(part core postgresql sqlite3 odbc)
   find_library(SOCI_${part}_LIBRARY soci_${part} REQUIRED)
   list(APPEND repository_backends ${SOCI_${part}_LIBRARY})

@@ -147,6 +147,12 @@ std::vector<std::string> Database::columns_of(const std::string& table) {
     std::vector<std::string> names;
     for (std::size_t i = 0; i < row.size(); ++i) names.push_back(lower_ascii(row.get_properties(i).get_name()));
     return names;
+  } catch (const soci::odbc_soci_error& error) {
+    // SQLite's driver has no code of its own for a missing table.
+    const std::string_view code = reinterpret_cast<const char*>(error.odbc_error_code());
+    const bool is_missing = error.get_error_message().find("no such table") != std::string::npos;
+    if (is_missing || code == "42S02" || code == "S0002" || code == "42P01") return {};
+    fail_with(error);
   } catch (const soci::soci_error& error) {
     fail_with(error);
   }

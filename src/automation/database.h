@@ -61,7 +61,7 @@ class Database {
   std::string value(const std::string& sql, const Arguments& arguments = {});
   /// Runs "SELECT <columns> <rest>". `columns` is a list of plain names, such as "ETL_System, ETL_Job".
   Table table(std::string_view columns, const std::string& rest, const Arguments& arguments = {});
-  /// The names of a table's columns, in lower case. Throws if there is no such table.
+  /// The names of a table's columns, in lower case; none if ODBC says that there is no such table.
   std::vector<std::string> columns_of(const std::string& table);
 
   /// PostgreSQL only: a descriptor that turns readable on NOTIFY or a lost connection, and whether a NOTIFY from

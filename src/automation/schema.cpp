@@ -52,7 +52,7 @@ CREATE TABLE ETL_GroupMember (GroupName $T, UserName $T, PRIMARY KEY (GroupName,
 
 CREATE TABLE ETL_Job_Queue (SeqID $ID, $JOB, ETL_Server $T, TXDate $T, RequestTime $T, Kind $T, State $T, Streams $N,
   Batch $N, Attempt $N, NotBefore $N, ControlFile $T, Control $T, Files $T, PriorStatus $T, RunServer $T,
-  JobSessionID $N, Reported $N);
+  JobSessionID $N, ControlPath $T, Reported $N);
 CREATE INDEX ETL_Job_Queue_ByJob ON ETL_Job_Queue (ETL_System, ETL_Job);
 CREATE TABLE ETL_Job_Status ($JOB, JobSessionID $N, TXDate $T, StartTime $T, EndTime $T, JobStatus $T, FileCnt $N,
   CubeStatus $T, ExpectedRecord $N, ETL_Server $T, Description $T, ControlFile $T, Control $T, Files $T,

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace samovar::etlauto {
+
+/// What was given on the command line; each command reads its own part.
+struct Given {
+  std::string job, date, from, to, file, status;
+  std::int64_t number = 0;
+  bool downstream = false, dry_run = false, all = false;
+};
+
+struct Command {
+  const char* name;
+  /// Its arguments and options, by the names that main.cpp knows. One in brackets may be left out.
+  std::vector<std::string_view> words;
+  const char* help;
+  /// Throws to fail.
+  void (*run)(const Given& given);
+};
+
+std::vector<Command> commands();
+
+/// Runs the server until a signal.
+void serve(const Given& given);
+
+}
