@@ -60,6 +60,13 @@ class ExcelInput final : public WithSettings<InputSettings> {
     for (file_index_ = 0; file_index_ < list_.files.size() && !is_at_limit(); ++file_index_) {
       naming_errors(file().path, [&] { read_file(); });
     }
+    for (std::size_t field = 0; field < columns_.size(); ++field) {
+      if (!columns_[field].has_read_number_as_date()) continue;
+      context().log().warning(
+          fmt::format("field {}: numbers without a date format were read as milliseconds since 1970; format the cells "
+                      "as dates if they count days",
+                      quote(names_[field])));
+    }
     if (!has_found_sheet_ && !missing_sheet_.empty() && !settings().ignores_errors) {
       fail(ErrorKind::Data, "{}", missing_sheet_);
     }

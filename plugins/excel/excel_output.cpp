@@ -83,6 +83,7 @@ struct CellLook {
 struct ListedField : OutputField {
   void declare(Options& options) {
     options.add("name", name, "The incoming field.", "NAME");
+    declare_idle(options, "type", "TYPE");
     options.add("format", format, "The number or date mask that its cells are shown with.", "FORMAT");
   }
 };
@@ -107,6 +108,10 @@ struct OutputSettings {
     options.add("append", appends, "Whether rows are added to an existing workbook.", "APPEND");
     options.add("file/nullisblank", leaves_nulls_blank, "Whether null is an empty cell, not an empty text.",
                 "NULL_AS_BLANK");
+    declare_idle(options, "template/append", "TEMPLATE_APPEND");
+    declare_idle(options, "encoding", "ENCODING");
+    declare_idle(options, "file/usetempfiles", "USE_TEMPFILES");
+    declare_idle(options, "file/tempdirectory", "TEMPDIR");
     header.declare(options, "header", "HEADER");
     rows.declare(options, "row", "ROW");
     options.add("custom/header_font_bold", header_font.is_bold, "Whether titles are bold.", "HEADER_FONT_BOLD");

@@ -12,6 +12,7 @@ struct WriterField {
 
   void declare(Options& options) {
     options.add("name", output.name, "The incoming field.", "NAME");
+    declare_idle(options, "type", "TYPE");
     options.add("title", output.title, "Its title, if not its name.", "FIELDTITLE");
     options.add("format", output.format, "The number format of its cells, as Excel spells it.", "FORMAT");
     options.add("styleCell", style_cell, "A cell whose style its cells get, such as B2 or Styles!B2.", "STYLECELL");

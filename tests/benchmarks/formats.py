@@ -4,6 +4,7 @@ import os
 import sys
 import time
 
+from programs import spreadsheets
 from programs.database import Step, tags
 from programs.documents import DocumentTest, reader, xml_events
 from programs.harness import transformation
@@ -54,6 +55,12 @@ class Benchmark(DocumentTest):
         self.measure("Add XML, XSL transformation", rows, csv, ("AddXML", xml),
                      ("XSLT", tags(fieldname="xml", xslfilename="row.xsl", resultfieldname="out")))
         self.measure("YAML input", rows, reader("YamlInput", paths(""), "in.yaml"))
+        for book, count in (("book.xlsx", min(rows, 1_000_000)), ("book.xls", min(rows, 65_000))):
+            first = "SampleRows", tags(linesrange=f"1..{count}")
+            for kind in ("ExcelOutput", "TypeExitExcelWriterStep"):
+                self.measure(f"{kind}, {count} rows of {book}", count, csv, first,
+                             spreadsheets.writer(book, fields, kind, if_file_exists="new"))
+            self.measure(f"ExcelInput, {count} rows of {book}", count, spreadsheets.reader(book, fields))
 
 
 if __name__ == "__main__":

@@ -40,7 +40,9 @@ class Reading(SpreadsheetTest):
         ]:
             write_xlsx(self.folder / "in.xls", rows)
             self.refuses(words, reader("in.xls", PAIR))
-        write_xlsx(self.folder / "in.xls", header)
+        write_xlsx(self.folder / "in.xls", row("id", "price") + row(1, 45_000))
+        self.refuses("'price' is read from column C", reader("in.xls", fields(id="Integer", a="String", price="Date")))
+        self.assertIn("as milliseconds since 1970", self.flow(reader("in.xls", fields(id="Integer", price="Date"))))
         self.refuses("its sheets are Data", reader("in.xls", PAIR, tags(sheets=tags(sheet=tags(name="May")))))
         for text, words in [("id,name\n", "is text, such as CSV"), ("<HTML>", "is an HTML page"), ("", "is empty")]:
             self.write("in.xls", text)
@@ -126,7 +128,7 @@ class InLibreOffice(SpreadsheetTest):
         titles = ["s:id", "s:name", "s:price", "s:day"]
         rows = [["f:1", "s:=1+1", "f:2.5", "d:2024-06-01T08:30:00"],
                 ["s:9007199254740993", "s:bée <😀>", "f:-0.125", "s:1850-01-02 00:00:00"]]
-        look = tags(append="Y", custom=tags(header_font_bold="Y", header_background_color="gold", row_font_name="times"))
+        look = tags(append="Y", custom=tags(header_font_bold="Y", header_background_color="gold"))
         expected = {}
         for extension in FORMATS:
             name = f"writer-{extension}.{extension}"

@@ -20,6 +20,10 @@ class CellColumn {
   /// Replaces each null by the value before it, which may come from an earlier call.
   Column repeat_values(const Column& values);
   void forget_last_value() { last_ = {}; }
+  /// Kettle takes such a number for milliseconds since 1970 (excel-input-type-conversion), which few users mean.
+  bool has_read_number_as_date() const {
+    return is_temporal(field_.type) && converters_[static_cast<std::size_t>(Cell::Kind::Number)].has_value();
+  }
 
  private:
   Column convert(const Column& cells, std::size_t kind, RowErrors& errors);

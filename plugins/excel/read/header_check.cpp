@@ -38,10 +38,11 @@ void HeaderCheck::see(const SheetRow& row) {
     }
   }
   if (row.index == header_.row) {
-    if (found == fields_.size() && !misplaced.empty()) {
+    is_settled_ = 2 * found > fields_.size();
+    const bool lacks_column = row.at(static_cast<std::size_t>(header_.column) + fields_.size() - 1).is_blank();
+    if (!misplaced.empty() && (found == fields_.size() || (is_settled_ && lacks_column))) {
       fail(ErrorKind::Data, "{}; columns are read by position, so order the fields as the sheet does", misplaced);
     }
-    is_settled_ = 2 * found > fields_.size();
   } else if (found == fields_.size()) {
     fail(ErrorKind::Data, "the header is in row {}, not in row {}; set the sheet's start row to {}", row.index + 1,
          header_.row + 1, row.index);

@@ -10,8 +10,8 @@ class HeaderCheck {
   /// `header` is where the first field's title should be.
   HeaderCheck(const std::vector<std::string>& fields, Place header);
 
-  /// Takes the sheet's rows. Throws if the header has all the fields' names but in other columns, or if it is not the
-  /// header but one of the next rows that has them.
+  /// Takes the sheet's rows. Throws if the header has the fields' names in other columns (all of them, or most if it is
+  /// short of a column), or if it is one of the next rows that has them.
   void see(const SheetRow& row);
 
  private:

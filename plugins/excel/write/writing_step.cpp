@@ -37,10 +37,11 @@ class FolderLock {
 /// The check that sheets have always used. It guards against slips, and hides nothing.
 int password_hash(std::string_view password) {
   if (password.empty()) return 0;
-  const std::u16string units = to_utf16(password);
+  std::u16string units = to_utf16(password);
+  std::reverse(units.begin(), units.end());
   const auto rotated = [](int hash) { return (hash >> 14 & 1) | (hash << 1 & 0x7FFF); };
   int hash = 0;
-  for (auto unit = units.rbegin(); unit != units.rend(); ++unit) hash = rotated(hash) ^ (*unit & 0xFF);
+  for (const char16_t unit : units) hash = rotated(hash) ^ (unit & 0xFF);
   return (rotated(hash) ^ static_cast<int>(units.size()) ^ 0xCE4B) & 0xFFFF;
 }
 
@@ -53,7 +54,14 @@ Format format_of(const std::string& name) {
 
 void WritingOptions::declare(Options& options) {
   options.add("file/name", name, "The file's name, without its extension.", "FILENAME");
-  naming.declare(options);
+  // Not OutputNaming::declare, whose injection keys are those of Text file output.
+  options.add("file/extention", naming.extension, "The extension; xlsx and xlsm give xlsx, any other xls.",
+              "EXTENSION");
+  options.add("file/split", naming.add_copy, "Adds the number of the step's copy to the name.", "STEP_NR_IN_FILENAME");
+  options.add("file/add_date", naming.add_date, "Adds the date to the name, as _yyyyMMdd.", "DATE_IN_FILENAME");
+  options.add("file/add_time", naming.add_time, "Adds the time to the name, as _HHmmss.", "TIME_IN_FILENAME");
+  options.add("file/SpecifyFormat", naming.use_mask, "Adds them by a mask instead.", "DATE_FORMAT_SPECIFIED");
+  options.add("file/date_time_format", naming.mask, "That mask.", "DATE_FORMAT");
   options.add("file/splitevery", split_every, "The data rows of each numbered file, or 0 for one file.", "SPLIT_EVERY");
   options.add("file/do_not_open_newfile_init", waits_for_rows, "Whether no file is written without a row.",
               "DONT_OPEN_NEW_FILE");

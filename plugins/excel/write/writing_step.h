@@ -6,6 +6,12 @@
 
 namespace samovar::excel {
 
+/// Declares an option that Kettle saves and injects, but that changes no workbook.
+inline void declare_idle(Options& options, std::string_view path, Options::Key key) {
+  std::string unused;
+  options.add(path, unused, "Has no effect.", key);
+}
+
 /// The options that both writers save under the same tags. The keys are those of Excel output.
 struct WritingOptions {
   VarText name;
