@@ -25,14 +25,15 @@ struct Visit {
   CheckedFile verdict;
   std::vector<Call> calls{};
   bool is_template = false;
+  bool is_needed = false;  ///< It was asked about, or a caller cannot go on without it.
 };
 
 bool goes_on_after_failure(const FlowMeta& flow, const FlowLink& link) {
-  if (!flow.is_job) return link.xml.text("type").ends_with("Executor");
   const JobMeta job(flow.document, flow.source);
   return std::any_of(job.entries().begin(), job.entries().end(), [&](const EntryMeta& entry) {
-    return entry.name == link.owner && std::any_of(entry.hops.begin(), entry.hops.end(),
-                                                   [](const JobHop& hop) { return hop.when != JobHop::When::Success; });
+    return entry.name == link.owner && std::any_of(entry.hops.begin(), entry.hops.end(), [&](const JobHop& hop) {
+             return hop.when != JobHop::When::Success && job.entries()[hop.to].type != "ABORT";
+           });
   });
 }
 
@@ -48,13 +49,16 @@ class Checker {
   explicit Checker(Engine& engine) : engine_(engine) {}
 
   std::vector<CheckedFile> check(const std::vector<std::string>& paths) {
-    for (const std::string& path : paths) add({.file = path}, engine_.variables());
-    for (std::size_t next = 0; next < visits_.size(); ++next)
-      check_file(visits_[next]);  // NOLINT(modernize-loop-convert): it grows
+    for (const std::string& path : paths) visits_[add({.file = path}, engine_.variables())].is_needed = true;
+    for (std::size_t next = 0; next < visits_.size();) check_file(visits_[next++]);  // which adds sub-files
     for (Visit& visit : visits_) {
       if (visit.is_template) std::erase_if(visit.verdict.problems, is_cured_by_injection);
     }
     while (blame_callers()) {
+    }
+    for (Visit& visit : visits_) {
+      for (Problem& problem : visit.verdict.problems)
+        problem.is_error &= visit.is_needed || problem.kind != Kind::Invalid;
     }
     std::vector<CheckedFile> verdicts;
     verdicts.reserve(visits_.size());
@@ -118,7 +122,8 @@ class Checker {
     Findings(visit.verdict.problems, link.owner).attempt(must_exist, Kind::SubFile, [&] {
       const std::size_t file = add(find_flow(link.reference, run.flow(), run.variables(), files), run.variables());
       visits_[file].is_template |= link.xml.text("type") == "MetaInject";
-      visit.calls.push_back({link.owner, file, goes_on_after_failure(run.flow(), link)});
+      visits_[file].is_needed |= !is_guarded;
+      visit.calls.push_back({link.owner, file, is_guarded});
     });
   }
 

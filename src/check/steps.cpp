@@ -3,6 +3,7 @@
 
 #include "check/findings.h"
 #include "samovar/sdk/strings.h"
+#include "value/no_fields.h"
 
 namespace samovar {
 namespace {
@@ -17,6 +18,9 @@ struct Stream {
 
 /// Their listed fields describe what a caller is expected to pass, but the caller's own fields come through.
 bool takes_callers_fields(const StepMeta& step) { return step.type == "MappingInput" || step.type == "RowsFromResult"; }
+
+/// Such a step does without a target that it cannot reach.
+bool is_executor(const StepMeta& step) { return step.type.ends_with("Executor"); }
 
 bool have_same_names(const RowMeta& a, const RowMeta& b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(),
@@ -43,6 +47,7 @@ class StepCheck final : private Binding {
     check_targets();
     std::unique_ptr<Step> step;
     if (findings_.attempt(true, Kind::Option, [&] { step = plan_.type->create(plan_.settings.get(), context); })) {
+      may_be_dead_ |= first_sender_ == nullptr && dynamic_cast<const BatchStep*>(step.get()) != nullptr;
       findings_.attempt(!may_be_dead_, Kind::Field, [&] { bind(*step); });
     }
     settle_outputs(context);
@@ -82,7 +87,7 @@ class StepCheck final : private Binding {
     for (const std::size_t target : plan_.target_steps) {
       const auto leads_there = [&](const Hop& hop) { return hop.from == plan_.index && hop.to == target; };
       if (std::any_of(trans_.hops().begin(), trans_.hops().end(), leads_there)) continue;
-      findings_.add(!may_be_dead_, Kind::Graph,
+      findings_.add(!may_be_dead_ && !is_executor(*plan_.meta), Kind::Graph,
                     fmt::format("it sends rows to the step {}, but no enabled hop leads there",
                                 quote(trans_.steps()[target].name)));
     }
@@ -95,6 +100,7 @@ class StepCheck final : private Binding {
     } catch (const Error& error) {
       target_layouts_.clear();
       if (is_guessing_ && error.kind() != ErrorKind::Unsupported) return;
+      if (dynamic_cast<const NoFieldsError*>(&error) != nullptr) findings_.warn(Kind::Field, error.cause());
       throw;
     }
     if (is_guessing_ || takes_callers_fields(*plan_.meta)) return target_layouts_.clear();

@@ -5,6 +5,7 @@
 #include "samovar/sdk/activity.h"
 #include "samovar/sdk/calendar.h"
 #include "trans/run.h"
+#include "value/no_fields.h"
 
 namespace samovar {
 
@@ -90,7 +91,9 @@ void StepCopy::bind_and_run() {
     fields = step_->bind(streams_);
   } catch (const Error& error) {
     streams_.announce_bound(streams_.layout());
-    if (streams_.gets_a_row()) throw;
+    // A step that was left on the canvas without its input does nothing in Kettle.
+    const bool lacks_input = streams_.is_source() && dynamic_cast<const NoFieldsError*>(&error) != nullptr;
+    if (!lacks_input && streams_.gets_a_row()) throw;
     log_.print(LogLevel::Detailed, "No row came, so this did not matter: {}", error.what());
     return;
   }

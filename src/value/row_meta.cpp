@@ -6,6 +6,7 @@
 #include "samovar/error.h"
 #include "samovar/expr/unicode.h"
 #include "samovar/sdk/strings.h"
+#include "value/no_fields.h"
 
 namespace samovar {
 namespace {
@@ -32,10 +33,10 @@ std::optional<std::size_t> RowMeta::find(std::string_view name) const {
 
 std::size_t RowMeta::index_of(std::string_view name) const {
   if (const auto index = find(name)) return *index;
+  if (empty()) throw NoFieldsError(name);
   std::vector<std::string> names;
   for (const ValueMeta& field : fields_) names.push_back(field.name);
-  fail(ErrorKind::Invalid, "there is no field {}; the rows have {}", quote(name),
-       names.empty() ? "no fields" : join(names, ", "));
+  fail(ErrorKind::Invalid, "there is no field {}; the rows have {}", quote(name), join(names, ", "));
 }
 
 std::vector<std::size_t> RowMeta::indexes_of(const std::vector<std::string>& names) const {

@@ -98,6 +98,10 @@ void apply_jdbc_address(Definition& definition, std::string_view address) {
     definition.options["jdbc"] = scheme.prefix;
     return read_rest(definition, address.substr(scheme.prefix.size()), scheme.family);
   }
+  if (address.starts_with("${")) {
+    fail(ErrorKind::Invalid, "the connection {} takes its address from {}}}, which is not set", quote(definition.name),
+         address.substr(0, address.find('}')));
+  }
   // Only the scheme is shown: the rest may hold a password.
   const std::string_view scheme = address.substr(0, address.find(':', address.find(':') + 1));
   fail(ErrorKind::Unsupported, "the connection {} has the address scheme {}, which is not supported",
