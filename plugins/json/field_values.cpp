@@ -16,7 +16,7 @@ bool read_whole(std::string_view text, Number& number) {
 
 }
 
-void FieldValues::append(const Node* node) {
+[[gnu::flatten]] void FieldValues::append(const Node* node) {
   const bool is_null = node == nullptr || node->kind == Kind::Null;
   if (!is_numeric(numbers_.type())) return is_null ? texts_.append_null() : append_text(*node);
   if (!is_null && node->is_number() && append_number(*node)) return;

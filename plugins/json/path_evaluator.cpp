@@ -33,7 +33,7 @@ bool equal(const Node& a, const Node& b) {
   const auto these = a.children();
   const auto those = b.children();
   return std::equal(these.begin(), these.end(), those.begin(), those.end(), [&](const Node* one, const Node* other) {
-    if (a.kind == Kind::Object) other = b.find(one->key);
+    if (a.kind == Kind::Object) other = b.find(one->key.view());
     return other != nullptr && equal(*one, *other);
   });
 }
@@ -93,7 +93,7 @@ class Walk {
   Walk(const Node& root, bool leaf_to_null, Matches& matches)
       : root_(root), leaf_to_null_(leaf_to_null), matches_(matches) {}
 
-  void follow(Segments path, const Node& start) {
+  [[gnu::always_inline]] void follow(Segments path, const Node& start) {
     const Node* node = &start;
     // The usual run of plain keys needs no recursion.
     for (; !path.empty() && path[0].keys.size() == 1 && !path[0].is_deep; path = path.subspan(1)) {
@@ -141,7 +141,7 @@ class Walk {
       if (merged == nullptr) {
         follow(rest, *member);
       } else {
-        adopt(*merged, *member).key = key;
+        adopt(*merged, *member).key = Text(key);
       }
     }
     if (merged != nullptr) matches_.nodes.push_back(merged->data());

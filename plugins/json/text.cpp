@@ -148,7 +148,7 @@ void append_json(std::string& out, const Node& node) {
   node.for_each_child([&](const Node& child) {
     if (out.size() > start) out += ',';
     if (is_object) {
-      append_quoted(out, child.key, false);
+      append_quoted(out, child.key.view(), false);
       out += ':';
     }
     append_json(out, child);

@@ -15,7 +15,8 @@ std::vector<const Node*> Node::children() const {
   std::vector<const Node*> all;
   std::unordered_map<std::string_view, std::size_t> places;
   for (const Node* child = this + 1; child != this + span; child += child->span) {
-    const std::size_t place = may_repeat_keys ? places.try_emplace(child->key, all.size()).first->second : all.size();
+    const std::size_t place =
+        may_repeat_keys ? places.try_emplace(child->key.view(), all.size()).first->second : all.size();
     (place == all.size() ? all.emplace_back() : all[place]) = child;
   }
   return all;
@@ -25,11 +26,12 @@ std::vector<const Node*> Node::children() const {
 struct Tree::State {
   ondemand::parser parser;
   std::vector<Node> nodes;
+  std::size_t used = 0;
   const char* error_place = nullptr;
 
   /// The text starts with a bracket or a brace.
   simdjson::error_code build(std::string& text) {
-    nodes.clear();
+    used = 0;
     error_place = nullptr;
     text.reserve(text.size() + simdjson::SIMDJSON_PADDING);
     ondemand::document document;
@@ -55,10 +57,8 @@ struct Tree::State {
   }
 
   [[gnu::always_inline]] void add_scalar(std::string_view key, std::string_view text, Kind kind) {
-    Node& node = nodes.emplace_back();
-    node.key = key;
-    node.text = text;
-    node.kind = kind;
+    if (used == nodes.size()) nodes.resize(used + std::max<std::size_t>(used / 4, 16));
+    nodes[used++] = {Text(key), text, 1, kind};
   }
 
   [[gnu::always_inline]] void add_word(std::string_view key, std::string_view word) {
@@ -70,7 +70,7 @@ struct Tree::State {
 
   [[gnu::flatten]] void add_container(ondemand::value value, std::string_view key, int depth) {
     if (depth > deepest) throw simdjson::simdjson_error(simdjson::DEPTH_ERROR);
-    const std::size_t place = nodes.size();
+    const std::size_t place = used;
     const bool is_array = value.type() == ondemand::json_type::array;
     add_scalar(key, {}, is_array ? Kind::Array : Kind::Object);
     if (is_array) {
@@ -78,21 +78,24 @@ struct Tree::State {
     } else {
       std::uint64_t seen = 0;
       for (auto member : value.get_object()) {
-        const std::string_view name = member.unescaped_key();
+        const char* raw = member.key().value().raw();
+        std::size_t size = 0;
+        while (raw[size] != '"' && raw[size] != '\\') ++size;
+        const std::string_view name = raw[size] == '"' ? std::string_view(raw, size) : member.unescaped_key().value();
         const std::uint64_t bit = 1ULL << (name.empty() ? 0 : name.size() * 7 + name.front() * 3 + name.back()) % 64;
         if ((seen & bit) != 0 && may_have(place, name)) nodes[place].may_repeat_keys = true;
         seen |= bit;
         add(member.value(), name, depth);
       }
     }
-    nodes[place].span = static_cast<std::uint32_t>(nodes.size() - place);
+    nodes[place].span = static_cast<std::uint32_t>(used - place);
   }
 
   /// Gives up on a large object, so that parsing stays linear.
   bool may_have(std::size_t object, std::string_view key) const {
     int tries = 64;
-    for (std::size_t place = object + 1; place < nodes.size(); place += nodes[place].span) {
-      if (nodes[place].key == key || --tries == 0) return true;
+    for (std::size_t place = object + 1; place < used; place += nodes[place].span) {
+      if (nodes[place].key.view() == key || --tries == 0) return true;
     }
     return false;
   }
@@ -110,7 +113,7 @@ const Node& Tree::parse(std::string_view name, std::int64_t first_line) {
   text_ = to_strict_list(text_);
   const simdjson::error_code error = state_->build(text_);
   const std::vector<Node>& nodes = state_->nodes;
-  if (error == simdjson::SUCCESS && nodes.size() > 1 && nodes[1].span + 1 == nodes.size()) return nodes[1];
+  if (error == simdjson::SUCCESS && state_->used > 1 && nodes[1].span + 1 == state_->used) return nodes[1];
   if (error == simdjson::DEPTH_ERROR) fail(ErrorKind::Data, "{} nests deeper than {} levels", name, deepest);
   const char* first = text_.data();
   const char* place = state_->error_place != nullptr ? state_->error_place : first + text_.size();

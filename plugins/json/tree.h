@@ -1,12 +1,12 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "samovar/cells.h"
 
 namespace samovar::json {
 
@@ -14,7 +14,7 @@ enum class Kind : std::uint8_t { Null, Boolean, Integer, Fraction, String, Array
 
 /// A value. Those inside it follow it in memory, in document order.
 struct Node {
-  std::string_view key{};   ///< In its object.
+  Text key{};               ///< In its object.
   std::string_view text{};  ///< Of a string, unescaped; of a number or a Boolean, as written.
   std::uint32_t span = 1;   ///< How many nodes it takes up, itself included.
   Kind kind = Kind::Null;
@@ -25,11 +25,10 @@ struct Node {
 
   /// The last member of an object with that key, or null.
   const Node* find(std::string_view name) const {
+    const Text wanted(name);
     const Node* found = nullptr;
     for (const Node* child = this + 1; child != this + span; child += child->span) {
-      if (child->key.size() != name.size() ||
-          !std::equal(name.begin(), name.end(), child->key.begin(), std::equal_to<>()))
-        continue;
+      if (child->key != wanted) continue;
       found = child;
       if (!may_repeat_keys) break;
     }
