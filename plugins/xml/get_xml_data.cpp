@@ -5,6 +5,7 @@
 #include "samovar/sdk/document_step.h"
 #include "samovar/sdk/strings.h"
 #include "samovar/sdk/trim.h"
+#include "schema.h"
 #include "xpath.h"
 
 namespace samovar::xml {
@@ -18,9 +19,9 @@ struct XmlField {
   void declare(Options& options) {
     field.declare(options, "xpath");
     options.choice("element_type", is_attribute, {{"node", false}, {"attribute", true}, {"attribut", true}},
-                   "Whether the path's last name is an attribute even without an @.");
+                   "Whether the path's last name is an attribute even without an @.", "INPUTFIELD_ELEMENT_TYPE");
     options.choice("result_type", gives_xml, {{"valueof", false}, {"singlenode", true}},
-                   "Whether the field gets the node's text or its XML.");
+                   "Whether the field gets the node's text or its XML.", "INPUTFIELD_RESULT_TYPE");
   }
 };
 
@@ -33,18 +34,23 @@ struct GetXmlDataSettings {
   bool is_namespace_aware = false;
   bool ignores_comments = false;
   bool uses_tokens = false;
+  bool validates = false;
 
   void declare(Options& options) {
     documents.declare(options, "XmlField");
     documents.declare_url(options);
     options.list("fields/field", fields, "The fields, whose paths start at the loop's node.");
-    options.add("encoding", encoding, "The encoding of the files, whatever they declare.");
-    options.add("loopxpath", loop_path, "The XPath whose nodes become rows.");
-    options.add("prunePath", prune_path, "The elements that are read and dropped one by one, for large files.");
-    options.add("namespaceaware", is_namespace_aware, "Whether plain names match those of a default namespace.");
-    options.add("ignorecomments", ignores_comments, "Whether comments are left out.");
-    options.add("usetoken", uses_tokens, "Whether @_name- in a path stands for the text of an earlier field.");
-    options.unsupported("validating", "validating while reading (the XSD validator step does that)");
+    options.add("encoding", encoding, "The encoding of the files, whatever they declare.", "ENCODING");
+    options.add("loopxpath", loop_path, "The XPath whose nodes become rows.", "LOOP_XPATH");
+    options.add("prunePath", prune_path, "The elements that are read and dropped one by one, for large files.",
+                "PRUNE_PATH");
+    options.add("namespaceaware", is_namespace_aware, "Whether plain names match those of a default namespace.",
+                "NAMESPACE_AWARE");
+    options.add("ignorecomments", ignores_comments, "Whether comments are left out.", "IGNORE_COMMENTS");
+    options.add("usetoken", uses_tokens, "Whether @_name- in a path stands for the text of an earlier field.",
+                "USE_TOKENS");
+    options.add("validating", validates,
+                "Whether a document must be valid under its own DTD or the local schemas that it names.", "VALIDATE");
   }
 };
 
@@ -121,6 +127,9 @@ class GetXmlData final : public DocumentStep, public TreeParser {
 
   void read(const Document& document) override {
     if (document.file && !has_content(*document.file)) return;
+    if (const auto fault = settings_.validates ? Schema().fault_of(source_of(document), true) : std::nullopt) {
+      fail(ErrorKind::Data, "{} is not valid: {}", document.name(), *fault);
+    }
     document_ = &document;
     const Doc doc = parse(source_of(document));
     if (!prune_path_.empty()) return;

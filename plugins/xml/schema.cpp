@@ -19,6 +19,11 @@ std::optional<std::string> Schema::fault_of(Source source, bool allows_doctype) 
   }
   if (doc->intSubset != nullptr && !allows_doctype) return "a DOCTYPE is not allowed";
   const Session session;
+  if (!schema_ && doc->intSubset != nullptr && doc->intSubset->elements != nullptr) {
+    const Owned<xmlValidCtxt, xmlFreeValidCtxt> checker(xmlNewValidCtxt());
+    if (xmlValidateDtd(checker.get(), doc.get(), doc->intSubset) != 0) return {};
+    return "it breaks the rules of its DTD";
+  }
   const Owned<xmlSchemaValidCtxt, xmlSchemaFreeValidCtxt> validator(xmlSchemaNewValidCtxt(schema_.get()));
   if (xmlSchemaValidateDoc(validator.get(), doc.get()) == 0) return {};
   return session.error();

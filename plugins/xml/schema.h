@@ -9,7 +9,7 @@ namespace samovar::xml {
 /// An XML Schema 1.0. It may include and import local files.
 class Schema {
  public:
-  /// Stands for the local schemas that each document names.
+  /// Stands for each document's own DTD, or else the local schemas that it names.
   Schema() = default;
   /// Throws a Data error if the file is not a valid schema.
   Schema(const std::string& path, Context& context);

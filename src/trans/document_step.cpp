@@ -35,32 +35,40 @@ Column with_gaps_filled(const Column& values, Value& last) {
 
 void DocumentOptions::declare(Options& options, std::string_view field_tag) {
   declare_file_list(options, files);
-  options.add("IsInFields", is_in_field, "Whether an incoming field gives the documents.", "SOURCE_IN_FIELD");
-  options.add(field_tag, field, "That field.", "SOURCE_FIELD_NAME");
-  options.add("IsAFile", field_names_file, "Whether that field holds a file's name.", "SOURCE_FIELD_IS_FILENAME");
+  options.add("IsInFields", is_in_field, "Whether an incoming field gives the documents.", "SOURCE_IN_FIELD|IN_FIELD");
+  options.add(field_tag, field, "That field.", "SOURCE_FIELD_NAME|XML_FIELD");
+  options.add("IsAFile", field_names_file, "Whether that field holds a file's name.",
+              "SOURCE_FIELD_IS_FILENAME|IN_FILE");
 
-  options.add("IsIgnoreEmptyFile", skips_empty_files, "Whether an empty file is no error.", "IGNORE_EMPTY_FILE");
-  options.add("doNotFailIfNoFile", allows_no_files, "Whether finding no file is no error.", "DO_NOT_FAIL_IF_NO_FILE");
+  options.add("IsIgnoreEmptyFile", skips_empty_files, "Whether an empty file is no error.",
+              "IGNORE_EMPTY_FILE|IGNORE_EMPTY_FILES");
+  options.add("doNotFailIfNoFile", allows_no_files, "Whether finding no file is no error.",
+              "DO_NOT_FAIL_IF_NO_FILE|IGNORE_MISSING_FILES");
   options.add("addresultfile", adds_to_result, "Whether the files are added to the result.", "ADD_RESULT_FILE");
   options.add("include", adds_file_name, "Whether the rows get the file's path.", "FILE_NAME_OUTPUT");
   options.add("include_field", file_name_field, "The field for the file's path.", "FILE_NAME_FIELDNAME");
-  options.add("rownum", adds_row_number, "Whether the rows get a number.", "ROW_NUMBER_OUTPUT");
-  options.add("rownum_field", row_number_field, "The field for the number.", "ROW_NUMBER_FIELDNAME");
+  options.add("rownum", adds_row_number, "Whether the rows get a number.", "ROW_NUMBER_OUTPUT|INCLUDE_ROWNUMBER");
+  options.add("rownum_field", row_number_field, "The field for the number.", "ROW_NUMBER_FIELDNAME|ROWNUMBER_FIELD");
   file_fields.declare(options);
-  options.add("limit", limit, "The most rows to give, or 0 for all.", "ROW_LIMIT");
+  options.add("limit", limit, "The most rows to give, or 0 for all.", "ROW_LIMIT|ROWLIMIT");
 }
 
 void DocumentOptions::declare_url(Options& options) {
-  options.add("readurl", field_is_url, "Whether the incoming field holds a document's URL.", "READ_SOURCE_AS_URL");
+  options.add("readurl", field_is_url, "Whether the incoming field holds a document's URL.",
+              "READ_SOURCE_AS_URL|READ_URL");
 }
 
 void DocumentField::declare(Options& options, std::string_view path_tag) {
-  declare_field(options, meta,
-                {"FIELD_NAME", "FIELD_TYPE", "FIELD_FORMAT", "FIELD_LENGTH", "FIELD_PRECISION", "FIELD_DECIMAL",
-                 "FIELD_GROUP", "FIELD_CURRENCY"});
-  options.add(path_tag, path, "The path to the field's values.", "FIELD_PATH");
-  options.add("trim_type", meta.trim, "Which ends of the text lose their white space.", "FIELD_TRIM_TYPE");
-  options.add("repeat", repeats, "Whether an empty value is replaced by that of the row before.", "FIELD_REPEAT");
+  declare_field(
+      options, meta,
+      {"FIELD_NAME|INPUTFIELD_NAME", "FIELD_TYPE|INPUTFIELD_TYPE", "FIELD_FORMAT|INPUTFIELD_FORMAT",
+       "FIELD_LENGTH|INPUTFIELD_LENGTH", "FIELD_PRECISION|INPUTFIELD_PRECISION", "FIELD_DECIMAL|INPUTFIELD_DECIMAL",
+       "FIELD_GROUP|INPUTFIELD_GROUP", "FIELD_CURRENCY|INPUTFIELD_CURRENCY"});
+  options.add(path_tag, path, "The path to the field's values.", "FIELD_PATH|INPUTFIELD_XPATH");
+  options.add("trim_type", meta.trim, "Which ends of the text lose their white space.",
+              "FIELD_TRIM_TYPE|INPUTFIELD_TRIM_TYPE");
+  options.add("repeat", repeats, "Whether an empty value is replaced by that of the row before.",
+              "FIELD_REPEAT|INPUTFIELD_REPEAT");
 }
 
 ValueMeta DocumentField::resolved(const Context& context) const {

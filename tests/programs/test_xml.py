@@ -1,6 +1,9 @@
 """The XML steps and job entries: their guards, and what the cases do not show."""
 
 import socket
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 from programs.database import Step, grid, tags
 from programs.documents import DocumentTest, reader, xml_events
@@ -72,6 +75,27 @@ class GuardTest(DocumentTest):
 
 
 class StepTest(DocumentTest):
+    def test_validating_while_reading(self) -> None:
+        self.write("a.xsd", f'<xs:schema {XS}><xs:element name="a" type="xs:int"/></xs:schema>')
+        step = reader("getXMLData", {"text": "."}, loopxpath="/a", validating="Y")
+        for start in ('<a xmlns:i="http://www.w3.org/2001/XMLSchema-instance" i:noNamespaceSchemaLocation="a.xsd">',
+                      "<!DOCTYPE a [<!ELEMENT a (#PCDATA)>]><a>"):
+            self.write("in", start + "1</a>")
+            self.assertEqual(self.rows(step), [["1"]])
+            self.write("in", start + "<b/></a>")
+            self.assert_fails("is not valid", step)
+
+    def test_a_document_from_a_url(self) -> None:
+        self.write("a.xml", "<a>é</a>")
+        self.write("a.json", '{"a": "é"}')
+        server = self.enterContext(HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=str(self.folder))))
+        threading.Thread(target=server.serve_forever).start()
+        self.addCleanup(server.shutdown)
+        for name, kind, path in ("a.xml", "getXMLData", "."), ("a.json", "JsonInput", "$.a"):
+            step = reader(kind, {"a": path}, loopxpath="/a", IsInFields="Y", readurl="Y", XmlField="xml", valueField="xml")
+            urls = xml_rows(f"http://127.0.0.1:{server.server_port}/{name}", (self.folder / name).as_uri())
+            self.assertEqual([row[1] for row in self.rows(urls, step)], ["é", "é"])
+
     def test_a_token_stays_text(self) -> None:
         self.write("in", """<a><i k="x">no</i><i k="' or '1">yes</i><s k="' or '1"/></a>""")
         step = reader("getXMLData", {"k": "@k", "v": "../i[@k=@_k-]"}, loopxpath="/a/s", usetoken="Y")
