@@ -37,6 +37,42 @@ std::size_t copy_word(std::string_view text, std::size_t at, bool is_key, std::s
   return end;
 }
 
+struct StrictList {
+  std::string out = "[";
+  std::string open = "[";
+  char last = '[';  ///< The last punctuation, or 'v' after a value.
+
+  /// Both return where the token ends.
+  std::size_t copy_token(std::string_view text, std::size_t at) {
+    const char next = text[at];
+    if (next == ',') {
+      if (last == 'v') last = ',';
+    } else if (next == ']' || next == '}' || next == ':') {
+      if (next != ':' && open.size() > 1) open.pop_back();
+      out += next;
+      last = next == ':' ? ':' : 'v';
+    } else if (static_cast<unsigned char>(next) > ' ') {
+      return copy_start_of_value(text, at);
+    } else if (next == '\n') {
+      out += next;
+    }
+    return at + 1;
+  }
+
+  std::size_t copy_start_of_value(std::string_view text, std::size_t at) {
+    const char next = text[at];
+    out += last == ',' || (last == 'v' && open.size() == 1) ? ',' : ' ';
+    if (next == '[' || next == '{') {
+      open += last = next;
+      out += next;
+      return at + 1;
+    }
+    const bool is_key = open.back() == '{' && last != ':';
+    last = 'v';
+    return next == '"' || next == '\'' ? copy_string(text, at, out) : copy_word(text, at, is_key, out);
+  }
+};
+
 void append_number(std::string& out, const Node& node) {
   const std::string_view text = node.text;
   if (node.kind == Kind::Integer && text[text.front() == '-' ? 1 : 0] != '0') {
@@ -76,33 +112,9 @@ Kind kind_of_number(std::string_view text) {
 }
 
 std::string to_strict_list(std::string_view lenient) {
-  std::string out = "[";
-  std::string open = "[";
-  char last = '[';  // The last punctuation, or 'v' after a value.
-  for (std::size_t at = 0; at < lenient.size();) {
-    const char next = lenient[at];
-    if (static_cast<unsigned char>(next) <= ' ' || next == ',') {
-      if (next == '\n') out += next;
-      if (next == ',' && last == 'v') last = ',';
-      ++at;
-    } else if (next == ']' || next == '}' || next == ':') {
-      if (next != ':' && open.size() > 1) open.pop_back();
-      out += lenient[at++];
-      last = next == ':' ? ':' : 'v';
-    } else {
-      if (last == ',' || (last == 'v' && open.size() == 1)) out += ',';
-      const bool is_key = open.back() == '{' && last != ':';
-      last = next == '[' || next == '{' ? next : 'v';
-      if (last != 'v') {
-        open += next;
-        out += lenient[at++];
-      } else {
-        out += ' ';
-        at = next == '"' || next == '\'' ? copy_string(lenient, at, out) : copy_word(lenient, at, is_key, out);
-      }
-    }
-  }
-  return out + "]";
+  StrictList list;
+  for (std::size_t at = 0; at < lenient.size();) at = list.copy_token(lenient, at);
+  return list.out + "]";
 }
 
 void append_quoted(std::string& out, std::string_view text, bool escapes_slash) {

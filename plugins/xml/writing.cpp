@@ -1,9 +1,24 @@
 #include "writing.h"
 
+#include <libxml/chvalid.h>
+
 #include "library.h"
 #include "samovar/sdk/field_options.h"
 
 namespace samovar::xml {
+namespace {
+
+std::string_view entity_at(std::string_view text, std::size_t at, bool in_attribute, Style style) {
+  switch (text[at]) {
+    case '<': return "&lt;";
+    case '&': return "&amp;";
+    case '"': return in_attribute ? "&quot;" : "";
+    case '>': return style == Style::Tree || (!in_attribute && (at == 0 || text[at - 1] == ']')) ? "&gt;" : "";
+    default: return {};
+  }
+}
+
+}
 
 void Escaper::append_attribute(std::string& out, std::string_view name, std::string_view value,
                                std::string_view field) {
@@ -18,30 +33,19 @@ void Escaper::append(std::string& out, std::string_view text, bool in_attribute,
   for (std::size_t at = 0; at < text.size(); ++at) {
     const auto byte = static_cast<unsigned char>(text[at]);
     if (byte > '>' && (byte < 0xC0 || (!checks_encoding && byte != 0xEF))) continue;
-    const auto replace = [&](std::string_view spelling, std::size_t size = 1) {
-      out.append(text.substr(copied, at - copied)).append(spelling);
-      copied = at + size;
-    };
-    const auto refer = [&](int code, std::size_t size) {
-      replace(style_ == Style::Stream ? fmt::format("&#x{:x};", code) : fmt::format("&#{};", code), size);
-    };
     int size = byte < 0x80 ? 1 : static_cast<int>(std::min<std::size_t>(text.size() - at, 4));
     const int code = byte < 0x80 ? byte : xmlGetUTF8Char(chars(text.data() + at), &size);
-    const bool is_blank = code == '\t' || code == '\n' || code == '\r';
-    if ((code < ' ' && !is_blank) || code == 0xFFFE || code == 0xFFFF) {
+    if (!xmlIsCharQ(code)) {
       fail(ErrorKind::Data, "the value {} of the field {} has the character U+{:04X}, which XML cannot hold",
            quote(text), quote(field), code);
     }
-    if (code == '<' || code == '&') {
-      replace(code == '<' ? "&lt;" : "&amp;");
-    } else if (code == '>') {
-      if (style_ == Style::Tree || (!in_attribute && (at == 0 || text[at - 1] == ']'))) replace("&gt;");
-    } else if (code == '"' && in_attribute) {
-      replace("&quot;");
-    } else if (code == '\r' || (is_blank && in_attribute) ||
-               (size > 1 && checks_encoding && !can_encode(text.substr(at, size)))) {
-      refer(code, size);
-    }
+    const std::string_view entity = entity_at(text, at, in_attribute, style_);
+    const bool needs_reference =
+        size > 1 ? !can_encode(text.substr(at, size)) : code == '\r' || (code < ' ' && in_attribute);
+    if (entity.empty() && !needs_reference) continue;
+    out.append(text.substr(copied, at - copied)).append(entity);
+    if (needs_reference) out += style_ == Style::Stream ? fmt::format("&#x{:x};", code) : fmt::format("&#{};", code);
+    copied = at + size;
   }
   out += text.substr(copied);
 }

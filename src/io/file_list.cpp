@@ -53,12 +53,14 @@ constexpr std::array<FileField, 8> file_fields{{
 }
 
 void FileSpec::declare(Options& options) {
-  options.add("name", name, "A file, or a folder to search.", "FILENAME");
-  options.add("filemask", wildcard, "A regular expression for the short names wanted from the folder.", "FILEMASK");
+  options.add("name", name, "A file, or a folder to search.", "FILENAME|FILE_PATH");
+  options.add("filemask", wildcard, "A regular expression for the short names wanted from the folder.",
+              "FILEMASK|FILE_INCLUDE_MASK");
   options.add("exclude_filemask", exclude, "A regular expression for the short names to leave out.",
-              "EXCLUDE_FILEMASK");
+              "EXCLUDE_FILEMASK|FILE_EXCLUDE_MASK");
   options.add("file_required", required, "Whether it is an error if this line finds nothing.", "FILE_REQUIRED");
-  options.add("include_subfolders", subfolders, "Whether the folders inside are searched too.", "INCLUDE_SUBFOLDERS");
+  options.add("include_subfolders", subfolders, "Whether the folders inside are searched too.",
+              "INCLUDE_SUBFOLDERS|FILE_INCLUDE_SUBFOLDERS");
 }
 
 void declare_file_list(Options& options, std::vector<FileSpec>& files) {
@@ -90,14 +92,15 @@ FileList list_files(const std::vector<FileSpec>& specs, Context& context) {
 }
 
 void FileFields::declare(Options& options) {
-  options.add("shortFileFieldName", short_name, "A field for the file's short name.", "FILE_SHORT_FILE_FIELDNAME");
+  options.add("shortFileFieldName", short_name, "A field for the file's short name.",
+              "FILE_SHORT_FILE_FIELDNAME|SHORT_FILE_FIELDNAME");
   options.add("extensionFieldName", extension, "A field for the file's extension.", "FILE_EXTENSION_FIELDNAME");
   options.add("pathFieldName", folder, "A field for the file's folder.", "FILE_PATH_FIELDNAME");
   options.add("sizeFieldName", size, "A field for the file's size in bytes.", "FILE_SIZE_FIELDNAME");
   options.add("hiddenFieldName", hidden, "A field that tells whether the file is hidden.", "FILE_HIDDEN_FIELDNAME");
   options.add("lastModificationTimeFieldName", modified, "A field for the time of the file's last change.",
-              "FILE_LAST_MODIFICATION_FIELDNAME");
-  options.add("uriNameFieldName", uri, "A field for the file's address.", "FILE_URI_FIELDNAME");
+              "FILE_LAST_MODIFICATION_FIELDNAME|FILE_MODIFICATION_FIELDNAME");
+  options.add("uriNameFieldName", uri, "A field for the file's address.", "FILE_URI_FIELDNAME|FILE_URI_NAME_FIELDNAME");
   options.add("rootUriNameFieldName", root_uri, "A field for the root of that address.", "FILE_ROOT_URI_FIELDNAME");
 }
 

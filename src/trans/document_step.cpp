@@ -63,7 +63,7 @@ void DocumentField::declare(Options& options, std::string_view path_tag) {
       options, meta,
       {"FIELD_NAME|INPUTFIELD_NAME", "FIELD_TYPE|INPUTFIELD_TYPE", "FIELD_FORMAT|INPUTFIELD_FORMAT",
        "FIELD_LENGTH|INPUTFIELD_LENGTH", "FIELD_PRECISION|INPUTFIELD_PRECISION", "FIELD_DECIMAL|INPUTFIELD_DECIMAL",
-       "FIELD_GROUP|INPUTFIELD_GROUP", "FIELD_CURRENCY|INPUTFIELD_CURRENCY"});
+       "FIELD_GROUP|INPUTFIELD_GROUPING", "FIELD_CURRENCY|INPUTFIELD_CURRENCY"});
   options.add(path_tag, path, "The path to the field's values.", "FIELD_PATH|INPUTFIELD_XPATH");
   options.add("trim_type", meta.trim, "Which ends of the text lose their white space.",
               "FIELD_TRIM_TYPE|INPUTFIELD_TRIM_TYPE");

@@ -26,14 +26,16 @@ class Benchmark(DocumentTest):
         usage = os.wait4(process.pid, 0)[2]
         seconds = time.perf_counter() - start
         self.assertRegex(self.finish(process), rf"end\.0 .*R={rows},")
-        print(f"| {name} | {seconds:.2f} | {usage.ru_utime + usage.ru_stime:.2f} | {usage.ru_maxrss >> 10} |", flush=True)
+        processor = usage.ru_utime + usage.ru_stime
+        print(f"| {name} | {seconds:.2f} | {processor:.2f} | {usage.ru_maxrss >> 10} |", flush=True)
 
     def measure_all(self, rows: int) -> None:
         with open(self.folder / "in.csv", "w") as csv_file, open(self.folder / "in.yaml", "w") as yaml_file:
             for n in range(rows):
                 csv_file.write(f"{n},item {n} & co,{n % 997}.25\n")
                 yaml_file.write(f"---\nid: {n}\nname: item {n} & co\nprice: {n % 997}.25\n")
-        fields = "<fields>%s</fields>" % "".join(f"<field>{tags(name=n, element=n, type=k)}</field>" for n, k in FIELDS.items())
+        fields = "".join(f"<field>{tags(name=n, element=n, type=k)}</field>" for n, k in FIELDS.items())
+        fields = f"<fields>{fields}</fields>"
         csv = "CsvInput", tags(filename="in.csv", separator=",", header="N") + fields
         xml = fields + tags(xml_main_element="all", xml_repeat_element="row", valueName="xml")
         self.write("row.xsd", '<schema xmlns="http://www.w3.org/2001/XMLSchema"><element name="row"/></schema>')

@@ -13,7 +13,8 @@ def reader(kind: str, paths: dict[str, str], file: str = "in", **options: object
     for field, path in paths.items():
         name, _, type_name = field.partition(" ")
         fields += f"<field>{tags(name=name, type=type_name, path=path, xpath=path, repeat='N')}</field>"
-    return kind, f"<file>{tags(name=file)}</file><fields>{fields}</fields>" + tags(**{"ignoreMissingPath": "Y", **options})
+    options.setdefault("ignoreMissingPath", "Y")
+    return kind, f"<file>{tags(name=file)}</file><fields>{fields}</fields>" + tags(**options)
 
 
 def xml_events(file: str = "in") -> Step:
@@ -29,7 +30,7 @@ class DocumentTest(ProgramTest):
     def rows(self, *steps: Step) -> list[list[Any]]:
         """What the last step wrote."""
         self.run_steps(*steps, arguments=("--capture=rows.json",))
-        return json.loads(self.read("rows.json"))["steps"].get(f"step{len(steps) - 1}", {}).get("rows", [])
+        return list(json.loads(self.read("rows.json"))["steps"].get(f"step{len(steps) - 1}", {}).get("rows", []))
 
     def assert_fails(self, message: str, *steps: Step, code: int = 1) -> None:
         log = self.run_steps(*steps, code=code)

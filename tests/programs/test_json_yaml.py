@@ -7,14 +7,15 @@ from programs.database import Step, grid, tags
 from programs.documents import DocumentTest, reader
 
 
-def json_input(*paths: str, **options: object) -> Step:
-    return reader("JsonInput", {f"f{number}": path for number, path in enumerate(paths)}, **options)
+def json_input(*paths: str) -> Step:
+    return reader("JsonInput", {f"f{number}": path for number, path in enumerate(paths)})
 
 
 class JsonTest(DocumentTest):
     def test_a_large_array_gives_the_same_rows_in_parts(self) -> None:
         chance = random.Random(1)
-        items = [{"id": n, "text": "x" + "".join(chance.choices("\"'\\[]{},: é\n", k=200)), "data": [[n]]} for n in range(20_000)]
+        items = [{"id": n, "text": "x" + "".join(chance.choices("\"'\\[]{},: é\n", k=200)), "data": [[n]]}
+                 for n in range(20_000)]
         expected = [[str(item["id"]), item["text"]] for item in items]
         nested = {"a": {"data": [{"id": -1}]}, "note": "data", "all": {"skip": [], "data": items}, "data": [{"id": -2}]}
         for document, start in (items, "$[*]."), (items, "$.."), (nested, "$.all.data[?(@.id >= 0)]."):
@@ -32,7 +33,8 @@ class JsonTest(DocumentTest):
         self.assert_fails("cannot be paired", json_input("$[*].a", "$[*].b.c"))
 
     def test_filters(self) -> None:
-        self.write("in", '{"min": 2, "l": [{"n": 1, "t": ["a", "b"]}, {"n": 2, "t": [], "s": "x]y"}, {"n": 3, "t": ["c"]}]}')
+        self.write("in", '{"min": 2, "l": [{"n": 1, "t": ["a", "b"]}, '
+                         '{"n": 2, "t": [], "s": "x]y"}, {"n": 3, "t": ["c"]}]}')
         wanted = {"@.n >= $.min": "23", "!@.s": "13", "!(@.n < 3)": "3", "@.n == '1'": "1", "@.n nin [1, 3]": "2",
                   "@.t.length() == 1": "3", "@.t empty true": "2", "@.t size 2": "1", "'c' in @.t": "3",
                   "@.t subsetof ['a','b']": "12", "@.t anyof ['b']": "1", "@.s == 'x]y'": "2", "@.s != 'x]y'": "13",
@@ -42,7 +44,8 @@ class JsonTest(DocumentTest):
         self.assertEqual(self.rows(json_input("$.l[0]['n','s']")), [['{"n":1,"s":null}']])
 
     def test_bad_paths_are_refused_before_the_run(self) -> None:
-        for path, message in ("$.a[", "expected an index"), ("$.a.sum()", "sum()"), ("$[?" + "(" * 500, "over 200 parts"):
+        faults = {"$.a[": "expected an index", "$.a.sum()": "sum()", "$[?" + "(" * 500: "over 200 parts"}
+        for path, message in faults.items():
             self.assert_fails(message, json_input(path), code=3)
 
     def test_nothing_is_lost_in_silence(self) -> None:
@@ -55,12 +58,14 @@ class JsonTest(DocumentTest):
     def test_any_text_comes_back_from_json_output(self) -> None:
         text = "a\"\\/\t\u0085\u2028€😀"
         options = tags(outputValue="json") + f"<fields><field>{tags(name='s', element='k')}</field></fields>"
-        self.assertEqual(json.loads(self.rows(grid("s String", [[text]]), ("JsonOutput", options))[0][1]), [{"k": text}])
+        rows = self.rows(grid("s String", [[text]]), ("JsonOutput", options))
+        self.assertEqual(json.loads(rows[0][1]), [{"k": text}])
 
 
 class YamlTest(DocumentTest):
     def test_anchors_merge_keys_and_scalars(self) -> None:
-        self.write("in", "base: &b {n: 0x1F, s: old}\n<<: *b\ns: '007'\nat: 2001-12-14 21:59:43.1 -5\nl: [1_000, 'no', 'a, b']")
+        self.write("in", "base: &b {n: 0x1F, s: old}\n<<: *b\ns: '007'\n"
+                         "at: 2001-12-14 21:59:43.1 -5\nl: [1_000, 'no', 'a, b']")
         step = reader("YamlInput", {"n Integer": "n", "s": "s", "at Date": "at", "l": "l"})
         self.assertEqual(self.rows(step), [[31, "007", "2001-12-15T02:59:43.100Z", "[1000, 'no', 'a, b']\n"]])
 

@@ -88,11 +88,13 @@ class StepTest(DocumentTest):
     def test_a_document_from_a_url(self) -> None:
         self.write("a.xml", "<a>é</a>")
         self.write("a.json", '{"a": "é"}')
-        server = self.enterContext(HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=str(self.folder))))
+        handler = partial(SimpleHTTPRequestHandler, directory=str(self.folder))
+        server = self.enterContext(HTTPServer(("127.0.0.1", 0), handler))
         threading.Thread(target=server.serve_forever).start()
         self.addCleanup(server.shutdown)
         for name, kind, path in ("a.xml", "getXMLData", "."), ("a.json", "JsonInput", "$.a"):
-            step = reader(kind, {"a": path}, loopxpath="/a", IsInFields="Y", readurl="Y", XmlField="xml", valueField="xml")
+            step = reader(kind, {"a": path}, loopxpath="/a", IsInFields="Y", readurl="Y",
+                          XmlField="xml", valueField="xml")
             urls = xml_rows(f"http://127.0.0.1:{server.server_port}/{name}", (self.folder / name).as_uri())
             self.assertEqual([row[1] for row in self.rows(urls, step)], ["é", "é"])
 
@@ -124,8 +126,8 @@ class StepTest(DocumentTest):
 
 class EntryTest(DocumentTest):
     def run_entry(self, kind: str, options: str, code: int = 0) -> None:
-        self.write("main.kjb", "<job><name>main</name><entries><entry><name>START</name><type>SPECIAL</type><start>Y</start>"
-                   f"</entry><entry><name>e</name><type>{kind}</type>{options}</entry></entries><hops><hop>"
+        self.write("main.kjb", "<job><name>main</name><entries><entry><name>START</name><type>SPECIAL</type>"
+                   f"<start>Y</start></entry><entry><name>e</name><type>{kind}</type>{options}</entry></entries><hops><hop>"
                    + tags(**{"from": "START"}, to="e", enabled="Y", unconditional="Y") + "</hop></hops></job>")
         self.finish(self.start("kitchen", "-file=main.kjb"), code)
 
@@ -148,8 +150,9 @@ class EntryTest(DocumentTest):
         self.write("a.xml", "<a>é€</a>")
         self.write("a.xsl", sheet('<b p="{$p}"><xsl:value-of select="a"/></b>', '<xsl:param name="p"/>'))
         options = (tags(xmlfilename="a.xml", xslfilename="a.xsl", outputfilename="b.xml")
-                   + f"""<parameters><parameter>{tags(name="p", field="it's")}</parameter></parameters><outputproperties>"""
-                   f"<outputproperty>{tags(name='encoding', value='ISO-8859-1')}</outputproperty></outputproperties>")
+                   + f"""<parameters><parameter>{tags(name="p", field="it's")}</parameter></parameters>"""
+                   f"<outputproperties><outputproperty>{tags(name='encoding', value='ISO-8859-1')}</outputproperty>"
+                   "</outputproperties>")
         self.run_entry("XSLT", options)
         self.assertEqual((self.folder / "b.xml").read_bytes(),
                          b'<?xml version="1.0" encoding="ISO-8859-1"?><b p="it\'s">\xe9&#8364;</b>')
