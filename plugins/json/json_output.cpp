@@ -61,6 +61,16 @@ struct JsonOutputSettings {
   }
 };
 
+/// Java's String.hashCode, as a HashMap spreads it.
+std::uint32_t java_hash(std::string_view text) {
+  const std::string units = Charset("UTF-16BE").encode(text);
+  std::uint32_t hash = 0;
+  for (std::size_t at = 0; at < units.size(); at += 2) {
+    hash = hash * 31 + static_cast<std::uint8_t>(units[at]) * 256U + static_cast<std::uint8_t>(units[at + 1]);
+  }
+  return hash ^ hash >> 16;
+}
+
 class JsonOutput final : public WithSettings<JsonOutputSettings> {
  public:
   static constexpr StepTraits traits{.title = "JSON output",
@@ -91,12 +101,14 @@ class JsonOutput final : public WithSettings<JsonOutputSettings> {
     RowMeta fields = binding.input();
     for (const Member& member : settings().members) {
       const std::size_t index = fields.index_of(member.field);
+      const std::string name = member.key.empty() ? "null" : context().expand(member.key);
       std::string key;
-      append_quoted(key, member.key.empty() ? "null" : context().expand(member.key), true);
+      append_quoted(key, name, true);
       key += ':';
       if (!settings().splits_members) std::erase_if(members_, [&](const Bound& earlier) { return earlier.key == key; });
-      members_.push_back({index, key, Formatter(fields[index], conventions())});
+      members_.push_back({index, key, java_hash(name), Formatter(fields[index], conventions())});
     }
+    if (!settings().splits_members) order_members();
     if (to_field_) fields.add({context().expand(settings().output_field)});
     return fields;
   }
@@ -121,8 +133,17 @@ class JsonOutput final : public WithSettings<JsonOutputSettings> {
   struct Bound {
     std::size_t index;
     std::string key;  ///< With its quotes and colon.
+    std::uint32_t hash;
     Formatter formatter;
   };
+
+  /// Kettle writes keys in the order of a HashMap (products-xls-to-json).
+  void order_members() {
+    std::size_t buckets = 16;
+    while (members_.size() * 4 > buckets * 3) buckets *= 2;
+    std::stable_sort(members_.begin(), members_.end(),
+                     [&](const Bound& a, const Bound& b) { return a.hash % buckets < b.hash % buckets; });
+  }
 
   void write(const Batch& batch, Streams& streams) {
     std::vector<Column> columns;

@@ -118,7 +118,8 @@ class XmlJoin final : public WithSettings<XmlJoinSettings> {
     const auto is_plain = [](unsigned char byte) {
       return std::isalnum(byte) || byte >= 0x80 || byte == '_' || byte == '.' || byte == '-';
     };
-    if (pastes_key && !std::all_of(key.begin(), key.end(), is_plain)) {
+    // A path of nothing but the mark asks for the key to be the path (xml-join-create-a-multilayer-xml-file).
+    if (pastes_key && path_ != "?" && !std::all_of(key.begin(), key.end(), is_plain)) {
       fail(ErrorKind::Data, "the key {} could change the XPath; write '?', in quotes of its own", quote(key));
     }
     if (pastes_key || !compiled_) compiled_.emplace(pastes_key ? replaced(path_, "?", key) : path_);

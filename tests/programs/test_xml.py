@@ -127,7 +127,8 @@ class StepTest(DocumentTest):
 class EntryTest(DocumentTest):
     def run_entry(self, kind: str, options: str, code: int = 0) -> None:
         self.write("main.kjb", "<job><name>main</name><entries><entry><name>START</name><type>SPECIAL</type>"
-                   f"<start>Y</start></entry><entry><name>e</name><type>{kind}</type>{options}</entry></entries><hops><hop>"
+                   f"<start>Y</start></entry><entry><name>e</name><type>{kind}</type>{options}</entry></entries>"
+                   "<hops><hop>"
                    + tags(**{"from": "START"}, to="e", enabled="Y", unconditional="Y") + "</hop></hops></job>")
         self.finish(self.start("kitchen", "-file=main.kjb"), code)
 
