@@ -112,7 +112,9 @@ class SortedMerge : public WithSettings<SortedMergeSettings> {
   void run(Streams& streams) override {
     const bool checks_order = !is_sorted_again(context());
     std::vector<KeyedInput> inputs;
-    for (Input* input : streams.inputs()) inputs.emplace_back(*input, keys_.value());
+    // Among equal keys Kettle starts with the last hop (dw-product-dimension-from-xml-and-json).
+    const std::vector<Input*> hops = streams.inputs();
+    for (auto hop = hops.rbegin(); hop != hops.rend(); ++hop) inputs.emplace_back(**hop, keys_.value());
     while (true) {
       std::vector<KeyedInput*> live;
       for (KeyedInput& input : inputs) {

@@ -184,12 +184,12 @@ TEST(MergeJoin, ToleratesADescendingListAgainstItsMaximum) {
   EXPECT_EQ(flow.rows("join"), (Rows{{9, 0, 9, 0}}));
 }
 
-TEST(SortedMerge, EqualsAStableSortOfItsInputs) {
+TEST(SortedMerge, EqualsAStableSortOfItsInputsFromLastToFirst) {
   std::mt19937 random(3);
   for (std::size_t round = 0; round < 40; ++round) {
     const std::vector sides{side_to_join(random, 0), side_to_join(random, 0), side_to_join(random, 0)};
     Rows expected;
-    for (const Rows& side : sides) expected.insert(expected.end(), side.begin(), side.end());
+    for (const Rows& side : sides) expected.insert(expected.begin(), side.begin(), side.end());
     std::stable_sort(expected.begin(), expected.end(),
                      [](auto& a, auto& b) { return a[0].integer() < b[0].integer(); });
     TestFlow flow(setup(round));
