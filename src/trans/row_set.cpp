@@ -1,5 +1,9 @@
 #include "trans/row_set.h"
 
+// ThreadSanitizer cannot see the queue's fences, but it sees the counters that every hand-over passes as well.
+#ifdef __SANITIZE_THREAD__
+#pragma GCC diagnostic ignored "-Wtsan"
+#endif
 #include <concurrentqueue.h>
 
 #include <algorithm>
