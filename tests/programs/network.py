@@ -4,6 +4,7 @@ import csv
 import socket
 import subprocess
 from pathlib import Path
+from typing import Mapping
 
 from .database import tags
 from .harness import ProgramTest, step, transformation
@@ -11,7 +12,7 @@ from .network_servers import PASSWORD
 from .test_kitchen import Entry, job
 
 
-def items(path: str, *entries: dict[str, object]) -> str:
+def items(path: str, *entries: Mapping[str, object]) -> str:
     """A list such as "headers/header"."""
     outer, inner = path.split("/")
     return f"<{outer}>" + "".join(f"<{inner}>{tags(**entry)}</{inner}>" for entry in entries) + f"</{outer}>"
@@ -74,10 +75,13 @@ class NetworkTest(ProgramTest):
         self.write_flow(source, tested, has_error_hop)
         return self.logged("pan", "main.ktr", code)
 
-    def run_entries(self, *entries: Entry, code: int = 0) -> str:
+    def write_job(self, *entries: Entry) -> None:
         named = {f"e{place}": entry for place, entry in enumerate(entries)}
         hops = "".join(f" e{place - 1}>e{place}" for place in range(1, len(entries)))
         self.write("main.kjb", job("START-e0" + hops, "", **named))
+
+    def run_entries(self, *entries: Entry, code: int = 0) -> str:
+        self.write_job(*entries)
         return self.logged("kitchen", "main.kjb", code)
 
     def giving_rows(self, **columns: list[str]) -> Entry:

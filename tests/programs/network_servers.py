@@ -1,7 +1,7 @@
-"""A mail or an FTP server on loopback, which prints its port. For /usr/bin/python3, which has Debian's modules.
+"""A mail, FTP or SFTP server on loopback, which prints its port. For /usr/bin/python3, which has Debian's modules.
 
     network_servers.py smtp FOLDER plain|starttls|tls CERTIFICATE
-    network_servers.py ftp FOLDER
+    network_servers.py ftp|sftp FOLDER
 """
 
 import asyncio
@@ -77,9 +77,36 @@ def serve_files(folder: Path) -> None:
     server.serve_forever()
 
 
+async def serve_with_password(folder: Path) -> None:
+    """SFTP for a user whom the machine does not know. Reading never ends, and leaves a file named reading."""
+    ssh = importlib.import_module("asyncssh")
+
+    async def hang(*_: Any) -> None:
+        (folder / "reading").touch()
+        await asyncio.Event().wait()
+
+    def files(channel: Any) -> Any:
+        server = ssh.SFTPServer(channel, chroot=bytes(folder))
+        server.read = hang
+        return server
+
+    def logins() -> Any:
+        server = ssh.SSHServer()
+        server.password_auth_supported = lambda: True
+        server.validate_password = lambda *login: login == (USER, PASSWORD)
+        return server
+
+    listener = await ssh.listen("127.0.0.1", 0, server_factory=logins, sftp_factory=files,
+                                server_host_keys=[ssh.generate_private_key("ssh-ed25519")])
+    print(listener.sockets[0].getsockname()[1], flush=True)
+    await asyncio.Event().wait()
+
+
 if __name__ == "__main__":
     logging.basicConfig(level=logging.CRITICAL)
     if sys.argv[1] == "smtp":
         asyncio.run(serve_mail(Path(sys.argv[2]), *sys.argv[3:]))
+    elif sys.argv[1] == "sftp":
+        asyncio.run(serve_with_password(Path(sys.argv[2])))
     else:
         serve_files(Path(sys.argv[2]))

@@ -1,5 +1,6 @@
 import getpass
 import os
+import signal
 import socket
 import subprocess
 import time
@@ -48,7 +49,8 @@ class Ftp(TransferTest):
     def test_moves_on_the_server_and_converts_line_ends(self) -> None:
         self.run_entries(self.entry("FTP", wildcard="a.*", binary="N", movefiles="Y", movetodirectory="../done",
                                     createmovefolder="Y"))
-        self.assertEqual((self.tree("local"), self.tree("server/done")), ({"a.csv": b"one\ntwo\n"}, {"a.csv": FILES["a.csv"]}))
+        self.assertEqual((self.tree("local"), self.tree("server/done")),
+                         ({"a.csv": b"one\ntwo\n"}, {"a.csv": FILES["a.csv"]}))
         (self.folder / "local/a.csv").write_bytes(FILES["a.csv"])
         self.run_entries(self.entry("FTP_PUT", binary="N", remoteDirectory=""))
         self.assertEqual(self.tree("server")["a.csv"], b"one\ntwo\n")
@@ -67,7 +69,8 @@ class Ftp(TransferTest):
         self.write("local/broken", "old")
         self.run_entries(self.entry("FTP", wildcard="broken", remove="Y"), code=1)
         self.run_entries(self.entry("FTP", wildcard="a.*", remove="Y", targetdirectory="missing"), code=1)
-        self.assertEqual((self.tree("local"), self.tree("server/in")), ({"broken": b"old"}, {**FILES, "broken": b"new"}))
+        self.assertEqual((self.tree("local"), self.tree("server/in")),
+                         ({"broken": b"old"}, {**FILES, "broken": b"new"}))
 
     def test_names_stay_in_their_folder_and_add_no_command(self) -> None:
         self.write("server/outside", "x")
@@ -121,7 +124,8 @@ class Sftp(TransferTest):
     def using(self, kind: str, **options: object) -> Entry:
         return kind, tags(**{"servername": "127.0.0.1", "serverport": self.port, "username": getpass.getuser(),
                              "usekeyfilename": "Y", "keyfilename": "user", "keyfilepass": PASSWORD,
-                             "targetdirectory": "local", "localdirectory": "local", "createtargetfolder": "Y", **options})
+                             "targetdirectory": "local", "localdirectory": "local", "createtargetfolder": "Y",
+                             **options})
 
     def test_puts_and_moves_then_gets_and_removes(self) -> None:
         self.fill("local")
@@ -169,3 +173,20 @@ class Sftp(TransferTest):
         self.assertIn("has changed to SHA256:", self.run_entries(self.using("SFTP"), code=1))
         self.assertNotIn("Accepted", self.read("sshd.log"))
         self.assertEqual(self.read("home/.kettle/known_hosts"), known)
+
+
+class SftpWithPassword(TransferTest):
+    def test_logs_in_and_stops_in_the_middle_of_a_download(self) -> None:
+        self.write("local/a", "new")
+        (self.folder / "server").mkdir()
+        options = tags(servername="localhost", serverport=self.serve("sftp", self.folder / "server"), username=USER,
+                       localdirectory="local", targetdirectory="local", remove="Y")
+        self.run_entries(("SFTPPUT", options + tags(password=PASSWORD + "!")), code=1)
+        self.run_entries(("SFTPPUT", options + tags(password=PASSWORD)))
+        self.write_job(("SFTP", options + tags(password=PASSWORD)))
+        process = self.start("kitchen", "-file=main.kjb")
+        while process.poll() is None and not (self.folder / "server/reading").exists():
+            time.sleep(0.02)
+        process.send_signal(signal.SIGTERM)
+        self.finish(process, 128 + signal.SIGTERM)
+        self.assertEqual((self.tree("local"), self.read("server/a")), ({}, "new"))

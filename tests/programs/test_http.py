@@ -46,7 +46,7 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.calls.append({"method": self.command, "path": self.path, "body": body,
                                   "peer": self.client_address, **self.headers})
-        kind, _, rest = self.path[1:].partition("/")
+        kind, _, rest = self.path[1:].partition("?")[0].partition("/")
         if kind == "to":
             self.answer(302, b"moved", Location=unquote(rest) or self.path, Set_Cookie="visit=1; Path=/")
         elif kind == "private" and self.headers["Authorization"] != LOGIN:
@@ -59,6 +59,8 @@ class Handler(BaseHTTPRequestHandler):
             self.answer(200, b"caf\xe9", Content_Type="text/plain; " + rest)
         elif kind == "zeros":
             self.answer(200, gzip.compress(bytes(int(rest)), 1), Content_Encoding="gzip")
+        elif kind == "json":
+            self.answer(200, json.dumps([{"n": number} for number in range(int(rest))]).encode())
         elif kind == "cut":
             self.answer(200, b"half", Content_Length="100")
         elif kind == "hang":
@@ -119,7 +121,8 @@ class Steps(HttpTest):
         self.assertEqual(self.seen("X-Verb"), methods)
         self.assertEqual(self.seen("body"), ["é &/".encode()] * 3 + [b""] * 3)
         self.assertEqual(self.seen("Content-Type"), ["application/json"] * 3 + [None] * 3)
-        self.assertEqual({path.upper() for path in self.seen("path")}, {"/PRIVATE/A;M=%C3%A9%20%26%2F?B=1&Q=%C3%A9+%26%2F"})
+        self.assertEqual({path.upper() for path in self.seen("path")},
+                         {"/PRIVATE/A;M=%C3%A9%20%26%2F?B=1&Q=%C3%A9+%26%2F"})
         self.assertEqual(len(set(self.seen("peer")[2:])), 1)  # a POST or PATCH does not reuse one that was long idle
         self.assertEqual(self.column("answer"), ["thé"] * 4 + ["", "thé"])
         self.assertEqual(json.loads(self.column("headers")[0])["X-Tag"], "a")
@@ -127,7 +130,8 @@ class Steps(HttpTest):
     def test_statuses_and_charsets(self) -> None:
         paths = ["/status/404", "/text/charset=latin1", "/text/", "/private", "/text/charset=tea"]
         self.call("Rest", paths)
-        self.assertEqual((self.column("status"), self.column("answer")), (["404", "200", "401"], ["sorry", "café", "who?"]))
+        self.assertEqual((self.column("status"), self.column("answer")),
+                         (["404", "200", "401"], ["sorry", "café", "who?"]))
         self.assert_rejected("UTF-8", "tea")
         self.call("HTTP", paths, items("lookup/arg"))
         self.assertEqual(self.column("answer"), ["sorry", "café", "café"])
@@ -144,7 +148,8 @@ class Steps(HttpTest):
         self.assertEqual(self.seen("Content-Type"), ["a/b", "text/xml", "text/xml; ISO-8859-1", "text/xml"])
 
     def test_a_digest_challenge_is_answered(self) -> None:
-        self.call("HTTPPOST", ["/digest"], tags(httpLogin=USER, httpPassword=PASSWORD, requestEntity="text"), text=["a"])
+        self.call("HTTPPOST", ["/digest"], tags(httpLogin=USER, httpPassword=PASSWORD, requestEntity="text"),
+                  text=["a"])
         self.assertEqual((self.column("status"), self.seen("body")[-1]), (["200"], b"a"))
 
     def test_a_value_cannot_add_a_header(self) -> None:
@@ -158,7 +163,8 @@ class Steps(HttpTest):
         self.write("local", "private")
         self.call("HTTP", ["/to/%2Fprivate", f"/to/http://localhost:{other.server_port}/", "/to/",
                            f"/to/file://{self.folder}/local", f"file://{self.folder}/local"],
-                  tags(httpLogin=USER, httpPassword=PASSWORD) + items("lookup/header", {"name": "key", "parameter": "X-Key"}),
+                  tags(httpLogin=USER, httpPassword=PASSWORD)
+                  + items("lookup/header", {"name": "key", "parameter": "X-Key"}),
                   key=["k"] * 5)
         self.assertEqual(self.column("status"), ["200", "200"])
         self.assertEqual((self.seen("X-Key")[:2], self.seen("Cookie")[:3]), (["k", "k"], [None, "visit=1", None]))
@@ -206,6 +212,14 @@ class Steps(HttpTest):
                 self.call("Rest", urls, tags(trustStoreFile=store, trustStorePassword=PASSWORD))
                 self.assertEqual(self.column("answer"), ["thé"])
                 self.assert_rejected("host name")
+
+    def test_a_reader_fetches_a_url(self) -> None:
+        reader = "JsonInput", (tags(IsInFields="Y", readurl="Y", valueField="url")
+                               + items("fields/field", {"name": "n", "type": "String", "path": "$[*].n"}))
+        self.run_step(table(url=[self.url + "/to/%2Fjson%2F20000"]), reader)
+        self.assertTrue(self.column("n") == [str(number) for number in range(20000)])
+        for path, reason in (("/status/404", "the status 404"), ("/cut", "96 bytes remaining")):
+            self.assertIn(reason, self.run_step(table(url=[f"{self.url}{path}?key={PASSWORD}"]), reader, code=1))
 
 
 class Entries(HttpTest):

@@ -57,8 +57,8 @@ class MailTest(NetworkTest):
         more = "x\r\nCc: b@localhost"
         self.send(tags(subject="text", replytoname="text", attachContentFromField="Y", attachContentField="text",
                        attachContentFileNameField="text"),
-                  ["a@localhost\r\nRCPT TO:<b@localhost>", "a@localhost nobody@localhost", "a@localhost> x", "a@localhost"],
-                  text=[more] * 4)
+                  ["a@localhost\r\nRCPT TO:<b@localhost>", "a@localhost nobody@localhost", "a@localhost> x",
+                   "a@localhost"], text=[more] * 4)
         (only,) = self.inbox()
         self.assertEqual(only["to"], ["a@localhost"])
         self.assertNotIn("\nCc:", only["text"])
