@@ -69,13 +69,25 @@ struct Change {
 
 class MetaInject final : public WithSettings<MetaInjectSettings> {
  public:
-  using WithSettings::WithSettings;
   static constexpr StepTraits traits{.title = "ETL metadata injection",
                                      .summary = "Sets the options of a template transformation from rows, and runs it.",
                                      .single_copy = true,
                                      .all_info = true};
 
-  void open() override {
+  MetaInject(const Settings& settings, StepContext& context) : WithSettings(settings, context) { read_template(); }
+
+  std::optional<RowMeta> bind(Binding& /*binding*/) override { return std::nullopt; }
+
+  void run(Streams& streams) override {
+    const XmlDocument changed = inject(streams);
+    if (const std::string file = context().expand(settings().target_file); !file.empty()) write(changed.clone(), file);
+    if (!settings().only_writes) execute(TransMeta(changed, template_.value().source()), streams);
+    const std::vector<DeclaredField> declared(settings().output_fields.begin(), settings().output_fields.end());
+    streams.announce(make_layout(declared_fields(declared)));
+  }
+
+ private:
+  void read_template() {
     check_depth(context());
     template_ = load_sub_trans(settings().flow, context());
     for (const Injection& one : settings().injections) {
@@ -94,17 +106,6 @@ class MetaInject final : public WithSettings<MetaInjectSettings> {
     }
   }
 
-  std::optional<RowMeta> bind(Binding& /*binding*/) override { return std::nullopt; }
-
-  void run(Streams& streams) override {
-    const XmlDocument changed = inject(streams);
-    if (const std::string file = context().expand(settings().target_file); !file.empty()) write(changed.clone(), file);
-    if (!settings().only_writes) execute(TransMeta(changed, template_.value().source()), streams);
-    const std::vector<DeclaredField> declared(settings().output_fields.begin(), settings().output_fields.end());
-    streams.announce(make_layout(declared_fields(declared)));
-  }
-
- private:
   bool streams_rows() const { return !settings().stream_source.empty() && !settings().stream_target.empty(); }
 
   const StepMeta& template_step(const std::string& name) const {

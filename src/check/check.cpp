@@ -96,11 +96,12 @@ class Checker {
   void check_flow(Visit& visit, const Meta& meta, void (*check_parts)(IdleRun&, const Meta&, std::vector<Problem>&)) {
     std::vector<Problem>& problems = visit.verdict.problems;
     IdleRun run(engine_, meta.flow(), visit.inherited);
-    check_parts(run, meta, problems);
-    check_log_tables(run, problems);
+
     for (const FlowLink& link : list_links(meta.flow(), engine_.registry())) {
       if (link.runs) follow(link, run, visit);
     }
+    check_parts(run, meta, problems);
+    check_log_tables(run, problems);
     const SecretValues secrets(run.variables());
     for (Problem& problem : problems) problem.message = secrets.hide(problem.message);
   }

@@ -222,6 +222,19 @@ class Steps(HttpTest):
             self.assertIn(reason, self.run_step(table(url=[f"{self.url}{path}?key={PASSWORD}"]), reader, code=1))
 
 
+class Availability(HttpTest):
+    def test_the_step_answers_for_each_row(self) -> None:
+        urls = [self.url + "/to/%2F", self.url + "/status/503", f"http://127.0.0.1:{free_port()}", "tea", ""]
+        self.run_step(table(url=urls), ("WebServiceAvailable", tags(urlField="url", resultfieldname="up")),
+                      has_error_hop=True)
+        self.assertEqual(self.column("up"), ["Y", "N", "N", "N"])
+        self.assertIn("holds no address", self.read("rejected"))
+
+    def test_the_entry_gives_up_in_time(self) -> None:
+        self.run_entries(("WEBSERVICE_AVAILABLE", tags(url=self.url)))
+        self.run_entries(("WEBSERVICE_AVAILABLE", tags(url=self.url + "/hang", readTimeOut=100)), code=1)
+
+
 class Entries(HttpTest):
     def test_gets_and_posts_after_a_challenge(self) -> None:
         self.write("form", "a=1")

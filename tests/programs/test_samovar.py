@@ -148,6 +148,13 @@ class Check(SamovarTest):
         self.assert_finds(job("JOB", beside("mid.kjb")), "error sub-file work", "error sub-file", "error unsupported a")
         self.assert_finds(job("JOB", beside("main.xml")))
 
+    def test_injection_templates(self) -> None:
+        self.write("template.ktr", transformation(a=grid(1), b=("SelectValues", "")))
+        self.assert_finds(transformation(a=grid(1), b=("MetaInject", beside("template.ktr"))))
+        mapping = f"<mappings><mapping>{tags(target_step_name='b', target_attribute_key='TEA')}</mapping></mappings>"
+        self.assert_finds(transformation(a=grid(1), b=("MetaInject", beside("template.ktr") + mapping)),
+                          "error unsupported b: the template's step 'b' does not support the injection key 'TEA'")
+
     def test_the_summary_ranks_obstacles(self) -> None:
         for name, kind in (("a", "Kafka"), ("b", "Mongo"), ("deep/c", "Mongo"), ("d", "Dummy")):
             self.write(f"flows/{name}.ktr", transformation(a=(kind, ""), b=DUMMY))
