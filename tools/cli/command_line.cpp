@@ -147,7 +147,7 @@ class CommandLineParser {
     text("logfile", "FILE", command_.log_file, "Append the log to this file too");
     text("log-format", "FORMAT", command_.log_format, "text, or json for one object a line")
         ->check(CLI::IsMember({"text", "json"}).description(""));
-    text("report", "FILE", command_.report_file, "Write a report of the run to this .html or .json file");
+    list("report", "FILE", command_.report_files, "Write a report of the run to this .html or .json file");
     count("timeout", command_.timeout_seconds, "Stop the run after this long, and exit with 124", 1'000'000'000)
         ->type_name("SECONDS");
     flag("version", command_.version, "Print the version");

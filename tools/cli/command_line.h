@@ -21,8 +21,8 @@ struct CommandLine {
   std::vector<std::string> arguments;
 
   std::string capture_file, checkpoint_file, lock_file, base_directory;
-  std::vector<std::string> path_maps, plugin_directories;
-  std::string report_file, log_format;
+  std::vector<std::string> path_maps, plugin_directories, report_files;
+  std::string log_format;
   std::size_t timeout_seconds = 0, memory = 0, batch_rows = 0;
 
   /// About likely slips, to be logged. They hold no values, since one may be a password.

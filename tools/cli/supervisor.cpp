@@ -17,12 +17,12 @@ std::chrono::milliseconds stall_time(const Variables& variables) {
 }
 
 Supervisor::Supervisor(Session& session) : session_(session), stall_time_(stall_time(session.engine().variables())) {
-  const std::string& file = session.command().report_file;
-  if (file.empty()) return;
-  if (!file.ends_with(".html") && !file.ends_with(".json")) {
+  const std::vector<std::string>& files = session.command().report_files;
+  for (const std::string& file : files) {
+    if (file.ends_with(".html") || file.ends_with(".json")) continue;
     throw Exit(exit_code::bad_command_line, "the option --report needs a name that ends in .html or .json");
   }
-  recorder_.emplace();
+  if (!files.empty()) recorder_.emplace();
 }
 
 SignalWatch Supervisor::watch(Execution& run) {
@@ -78,7 +78,8 @@ void Supervisor::flow_begins(Execution& flow) {
 void Supervisor::flow_ends(Execution& flow, const Result& result) {
   view_.flow_ends(flow, result);
   if (recorder_) recorder_->flow_ends(flow, result);
-  if (recorder_ && flow.parent() == nullptr) write_report();
+  if (flow.parent() != nullptr) return;
+  for (const std::string& file : session_.command().report_files) write_report(file);
 }
 
 void Supervisor::entry_begins(const Context& entry) {
@@ -98,12 +99,11 @@ void Supervisor::report_load_failure(const std::string& why) {
   report.name = command.file.empty() ? command.flow_name : command.file;
   report.start_millis = current_millis();
   report.error = why;
-  write_report();
+  for (const std::string& file : command.report_files) write_report(file);
 }
 
 /// The run's outputs are final by now. Failing it for its report would have cron run it again, and load them twice.
-void Supervisor::write_report() {
-  const std::string& file = session_.command().report_file;
+void Supervisor::write_report(const std::string& file) {
   try {
     const auto sink = session_.files().write(session_.resolve_argument(file), {.create_folders = true});
     sink->write(file.ends_with(".html") ? to_html(recorder_->report()) : to_json(recorder_->report()));

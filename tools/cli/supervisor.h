@@ -40,7 +40,7 @@ class Supervisor final : private RunObserver {
 
   Clock::time_point tick(Execution& run);
   void report_load_failure(const std::string& why);
-  void write_report();
+  void write_report(const std::string& file);
 
   Session& session_;
   LiveView view_;
