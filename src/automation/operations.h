@@ -88,7 +88,7 @@ class Operations {
   /// ScriptFile, TXDate, StartTime, EndTime, ReturnCode, Seconds, LogFile, ReportFile, InputRecord, InsertedRecord,
   /// UpdatedRecord, DeletedRecord, DuplicateRecord, OutputRecord, ETRecord, UVRecord, for one run.
   Table steps(const std::string& job, std::int64_t session);
-  /// Up to 256 KiB of a script's log, which may still be growing, or of the JSON report of a .ktr or .kjb. Only the
+  /// Up to 256 KiB of a script's log, which may still be growing, or of the HTML report of a .ktr or .kjb. Only the
   /// server that ran the job has the file.
   OutputPiece read_output(const std::string& job, std::int64_t session, const std::string& script, Output output,
                           std::int64_t offset);

@@ -25,6 +25,12 @@ def transformation(**steps: tuple[str, str]) -> str:
     return f"<transformation><info><name>main</name></info><order>{hops}</order>{body}</transformation>"
 
 
+def chromium_flags(folder: Path) -> list[str]:
+    return ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+            "--disable-component-update", "--disable-sync", f"--user-data-dir={folder}/profile",
+            "--window-size=1280,900", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
+
+
 class ProgramTest(unittest.TestCase):
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()

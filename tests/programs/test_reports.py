@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 from xml.sax.saxutils import escape
 
-from .harness import ROOT, ProgramTest, transformation
+from .harness import ROOT, ProgramTest, chromium_flags, transformation
 from .test_kitchen import grid, job, running, shell
 
 ORDERS = f"-file={ROOT}/examples/orders/clean_orders.ktr"
@@ -45,9 +45,7 @@ class Reports(ProgramTest):
     def in_chromium(self) -> Any:
         page = re.sub("<meta http-equiv[^>]*>", "", self.read("report.html"))  # it would forbid the probe
         self.write("probed.html", page + PROBE)
-        flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-                 "--disable-component-update", "--disable-sync", f"--user-data-dir={self.folder}/profile",
-                 "--window-size=1280,900", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
+        flags = chromium_flags(self.folder)
         dom = subprocess.run(["chromium", *flags, "--dump-dom", f"file://{self.folder}/probed.html"], check=True,
                              capture_output=True, text=True, timeout=120).stdout
         return json.loads(unquote(b64decode(dom.split("<body>")[1].split("</body>")[0]).decode()))

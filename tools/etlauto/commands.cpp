@@ -17,13 +17,6 @@ using namespace automation;
 
 constexpr std::int64_t most_rows = 100'000;
 
-Operations site() { return Operations(Settings::from_environment()); }
-
-Actor user() {
-  const passwd* entry = getpwuid(getuid());
-  return {entry != nullptr ? entry->pw_name : fmt::format("uid {}", getuid())};
-}
-
 Downstream downstream(const Given& given) { return given.downstream ? Downstream::Yes : Downstream::No; }
 
 std::string read_file(const std::string& path) {
@@ -32,24 +25,10 @@ std::string read_file(const std::string& path) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
+using etlauto::print;
+
 void print(const std::vector<std::string>& lines) {
   for (const std::string& line : lines) fmt::print("{}\n", line);
-}
-
-void print(Table table) {
-  table.rows.insert(table.rows.begin(), table.columns);
-  std::vector<std::size_t> widths(table.columns.size());
-  for (Row& row : table.rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      std::replace(row[i].begin(), row[i].end(), '\n', ';');
-      widths[i] = std::max(widths[i], row[i].size());
-    }
-  }
-  for (const Row& row : table.rows) {
-    std::string line;
-    for (std::size_t i = 0; i < row.size(); ++i) line += fmt::format("{:{}}  ", row[i], widths[i]);
-    fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
-  }
 }
 
 void print_queued(std::int64_t count) { fmt::print("{} {} queued\n", count, count == 1 ? "run" : "runs"); }
@@ -88,6 +67,29 @@ void logs(const Given& given) {
   }
 }
 
+}
+
+Operations site() { return Operations(Settings::from_environment()); }
+
+Actor user() {
+  const passwd* entry = getpwuid(getuid());
+  return {entry != nullptr ? entry->pw_name : fmt::format("uid {}", getuid())};
+}
+
+void print(Table table) {
+  table.rows.insert(table.rows.begin(), table.columns);
+  std::vector<std::size_t> widths(table.columns.size());
+  for (Row& row : table.rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      std::replace(row[i].begin(), row[i].end(), '\n', ';');
+      widths[i] = std::max(widths[i], row[i].size());
+    }
+  }
+  for (const Row& row : table.rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) line += fmt::format("{:{}}  ", row[i], widths[i]);
+    fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
+  }
 }
 
 // clang-format off

@@ -4,6 +4,7 @@
 
 #include "cli/process.h"
 #include "commands.h"
+#include "console.h"
 
 namespace {
 
@@ -22,6 +23,11 @@ CLI::Option* declare(CLI::App& app, const std::string& word, Given& given) {
   if (word == "--downstream") return app.add_flag(word, given.downstream, "Also run the jobs that follow");
   if (word == "--dry-run") return app.add_flag(word, given.dry_run, "Only show what would change");
   if (word == "--all") return app.add_flag(word, given.all, "Also those that are acknowledged or closed");
+  if (word == "USER") return app.add_option(word, given.user, "A user of the console");
+  if (word == "ROLE") return app.add_option(word, given.role, "viewer or operator");
+  if (word == "NAME") return app.add_option(word, given.name, "What the token is for");
+  if (word == "--days") return app.add_option(word, given.days, "How long it lasts")->capture_default_str();
+  if (word == "--stdin") return app.add_flag(word, given.from_stdin, "Read the password from standard input instead");
   throw std::logic_error("no argument is named " + word);
 }
 
@@ -33,7 +39,9 @@ int main(int argc, char** argv) {
   app.set_version_flag("--version", SAMOVAR_VERSION);
   app.require_subcommand(1);
   Given given;
-  for (const Command& command : samovar::etlauto::commands()) {
+  std::vector<Command> commands = samovar::etlauto::commands();
+  for (const Command& command : samovar::etlauto::account_commands()) commands.push_back(command);
+  for (const Command& command : commands) {
     CLI::App* subcommand = app.add_subcommand(command.name, command.help);
     for (const std::string_view word : command.words) {
       const bool is_bracketed = word.starts_with('[');

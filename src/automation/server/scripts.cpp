@@ -92,16 +92,17 @@ ScriptCall call_for(const Settings& settings, const Job& job, const Request& req
   const std::string path = child_path(bin_folder(settings, job), script);
   const std::string stem = fmt::format("{}/{}.{}", log_folder, script, request.session);
   const std::string_view kind = file_extension(script);
-  ScriptCall call{{.folder = settings.process, .log_file = stem + ".log"}, {}};
+  ScriptCall call{{.folder = settings.process, .log_file = stem + ".log"}};
   std::map<std::string, std::string> environment{{"AUTO_HOME", settings.home}, {"TXDATE", iso_date(request.date)}};
   if (kind == "pl") {
     call.launch.arguments = {settings.perl, path, request.control_file};
   } else if (kind == "sh") {
     call.launch.arguments = shell_arguments(path, request);
   } else {
-    call.report_file = stem + ".json";
+    call.report_file = stem + ".html";
+    call.counts_file = stem + ".json";
     call.launch.arguments = {child_path(settings.programs, kind == "ktr" ? "pan" : "kitchen"), "-file=" + path,
-                             "--report=" + call.report_file};
+                             "--report=" + call.report_file, "--report=" + call.counts_file};
     const std::pair<std::string, std::string> parameters[] = {
         {"TXDATE", iso_date(request.date)},
         {"DATA_FILE", request.files.empty() ? "" : request.files[0]},
@@ -119,7 +120,7 @@ ScriptCall call_for(const Settings& settings, const Job& job, const Request& req
 }
 
 RecordCounts read_record_counts(const std::string& script, const ScriptCall& call) {
-  if (!call.report_file.empty()) return read_engine_report(call.report_file);
+  if (!call.counts_file.empty()) return read_engine_report(call.counts_file);
   return is_loader(script) ? read_loader_counts(call.launch.log_file) : RecordCounts{};
 }
 

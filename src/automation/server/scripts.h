@@ -20,8 +20,8 @@ std::vector<std::string> list_scripts(const Settings& settings, const Job& job);
 
 struct ScriptCall {
   Launch launch;
-  /// Empty unless it is a .ktr or .kjb.
-  std::string report_file;
+  /// The report as a page and as JSON. Empty unless it is a .ktr or .kjb.
+  std::string report_file{}, counts_file{};
 };
 ScriptCall call_for(const Settings& settings, const Job& job, const Request& request, const std::string& script,
                     const std::string& log_folder);
