@@ -271,7 +271,7 @@ class SmallCommands(SamovarTest):
         self.samovar("import", "export.xml", "repo", "--overwrite")
         for name, code in (("site", 0), ("other", 1)):
             entry = tags(id="KettleFileRepository", name=name, base_directory=self.folder / "repo")
-            self.write("home/.kettle/repositories.xml", f"<repositories><repository>{entry}</repository></repositories>")
+            self.write("repositories.xml", f"<repositories><repository>{entry}</repository></repositories>")
             self.finish(self.start("kitchen", f"-rep={name}", "-dir=/nächte/daily", "-job=load"), code)
         self.finish(self.start("kitchen", "-file=repo/nächte/daily/load.kjb"), 1)
         self.pan("-rep=other", "-trans=main")
