@@ -8,6 +8,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from decimal import Decimal
+from typing import Any
 
 from runner.databases import Mariadb, Postgresql
 
@@ -15,7 +16,8 @@ from .database import KINDS, DatabaseTest, Step, grid, on_database, tags
 from .harness import PATIENCE
 from .test_kitchen import job
 
-ENDLESS = "RowGenerator", tags(limit=2_000_000_000) + f"<fields><field>{tags(name='n', type='Integer', nullif=1)}</field></fields>"
+ONE = tags(name="n", type="Integer", nullif=1)
+ENDLESS = "RowGenerator", f"<limit>2000000000</limit><fields><field>{ONE}</field></fields>"
 TEXT = "tab\t 'quote' \"both\" \\N back\\\\slash ? ; -- 北京 😀\nline"
 
 
@@ -27,12 +29,12 @@ def numbers(last: int) -> str:
     return f"SELECT n FROM (SELECT 1 + {value} AS n FROM {tables}) every WHERE n <= {last} ORDER BY n"
 
 
-def read(sql: str, **options: object) -> Step:
+def read(sql: str, **options: Any) -> Step:
     return on_database("TableInput", sql=sql, **options)
 
 
-def load(table: str, **options: object) -> Step:
-    return on_database("TableOutput", **{"table": table, "commit": 1000, "use_batch": "Y", **options})
+def load(table: str, **options: Any) -> Step:
+    return on_database("TableOutput", table=table, commit=options.pop("commit", 1000), use_batch="Y", **options)
 
 
 def wait_until(condition: Callable[[], bool]) -> None:
@@ -73,8 +75,8 @@ class RoundTrips(DatabaseTest):
                             f"Port={self.server.port};Database={self.database}"}
         self.copy_on_postgresql()
         self.sql("CREATE TABLE t (id serial, n int CHECK (n <> 2))")
-        self.run_flow({"rows": grid("n Integer", [[1], [2], [3]]), "load": load("t", return_keys="Y", return_field="id")},
-                      rejects="load")
+        self.run_flow({"rows": grid("n Integer", [[1], [2], [3]]),
+                       "load": load("t", return_keys="Y", return_field="id")}, rejects="load")
         self.assertEqual((self.rows("load"), self.sql("TABLE t")), ([[1, 1], [3, 3]], ["1|1", "3|3"]))
 
     def test_mariadb(self) -> None:
@@ -108,7 +110,8 @@ class RoundTrips(DatabaseTest):
         columns = ", ".join(f"c{index} {kind}" for index, (_, kind) in enumerate(pairs))
 
         def decimal() -> str:
-            return f"{Decimal(chance.randint(-10 ** 17, 10 ** 17) // 10 ** chance.randint(0, 17)).scaleb(-chance.randint(0, 9)):f}"
+            digits = chance.randint(-10 ** 17, 10 ** 17) // 10 ** chance.randint(0, 17)
+            return f"{Decimal(digits).scaleb(-chance.randint(0, 9)):f}"
 
         rows = [f"({chance.randint(-10 ** 15, 10 ** 15)}, {decimal()}, {decimal()}, "
                 f"to_timestamp({chance.uniform(-2e9, 4e9)}))" for _ in range(3000)]
@@ -117,8 +120,8 @@ class RoundTrips(DatabaseTest):
                  "CREATE RULE r AS ON DELETE TO c DO NOTHING")
         fields = "".join(f"<field>{tags(column_name=f'c{index}', stream_name=field)}</field>"
                          for index, (field, _) in enumerate(pairs))
-        self.run_flow({"read": read("TABLE a"), **{table: load(table, specify_fields="Y", more=f"<fields>{fields}</fields>")
-                                                   for table in "bc"}})
+        loads = {table: load(table, specify_fields="Y", more=f"<fields>{fields}</fields>") for table in "bc"}
+        self.run_flow({"read": read("TABLE a"), **loads})
         self.assertEqual(self.sql("TABLE b"), self.sql("TABLE c"))
         commands = self.sql("SELECT count(DISTINCT (xmin::text, cmin::text)) FROM b")
         self.assertLess(int(commands[0]), 100)
@@ -169,7 +172,7 @@ class Writing(DatabaseTest):
         for kind in KINDS:
             with self.subTest(kind):
                 self.use(kind, "CREATE TABLE t (a text, b text)")
-                script = on_database("ExecSQL", "<arguments>" + f"<argument>{tags(name='s')}</argument>" * 2 + "</arguments>",
+                script = on_database("ExecSQL", f"<arguments>{'<argument><name>s</name></argument>' * 2}</arguments>",
                                      sql="INSERT INTO t VALUES (?, ?);", execute_each_row="Y", quoteString="Y")
                 self.run_flow({"rows": grid("s String", [[TEXT], ["; /* \\"]]), "run": script})
                 self.run_flow({"read": read("SELECT * FROM t")})
@@ -177,12 +180,12 @@ class Writing(DatabaseTest):
 
     def test_mysql_bulk_loader(self) -> None:
         mappings = "".join(f"<mapping>{tags(stream_name=name)}</mapping>" for name in "ns")
-        for options, code, expected in [({}, 1, ["1|old"]), ({"ignore": "Y"}, 0, ["1|old", "2|b"]),
-                                        ({"replace": "Y"}, 0, ["1|a", "2|b"])]:
-            with self.subTest(**options):
+        for options, code, expected in [("", 1, ["1|old"]), (tags(ignore="Y"), 0, ["1|old", "2|b"]),
+                                        (tags(replace="Y"), 0, ["1|a", "2|b"])]:
+            with self.subTest(options):
                 self.use("mariadb", "CREATE TABLE t (n int PRIMARY KEY, s text); INSERT INTO t VALUES (1, 'old')")
                 self.run_flow({"rows": grid("n Integer, s String", [[2, "b"], [1, "a"]]),
-                               "load": on_database("MySQLBulkLoader", mappings, table="t", **options)}, code=code)
+                               "load": on_database("MySQLBulkLoader", mappings + options, table="t")}, code=code)
                 self.assertEqual(self.sql("SELECT * FROM t"), expected)
 
 
@@ -229,7 +232,7 @@ class Outages(DatabaseTest):
 
 
 class Connections(DatabaseTest):
-    def write_job(self, hops: str, **entries: Step) -> None:
+    def write_job(self, hops: str, **entries: Any) -> None:
         self.write("main.kjb", job(hops, **entries).replace("<entries>", self.connection() + "<entries>"))
 
     def test_a_loop_of_failing_transformations_reuses_clean_sessions_and_leaves_none(self) -> None:
@@ -244,21 +247,21 @@ class Connections(DatabaseTest):
         self.finish(self.start("kitchen", "-file=main.kjb", "-level=Nothing"))
         self.assertEqual(self.sql("SELECT count(*), count(DISTINCT pid) < 8, max(zone) FROM turn"), ["1000|t|4MB"])
         self.assertEqual(self.sql("SELECT n > -6 FROM t"), ["t"])
-        wait_until(lambda: self.sql("SELECT count(*) FROM pg_stat_activity WHERE application_name = 'Samovar'") == ["0"])
+        wait_until(lambda: not self.sql("SELECT pid FROM pg_stat_activity WHERE application_name = 'Samovar'"))
 
     def test_no_log_shows_a_password(self) -> None:
         secret = "pa ss'w;o}r\\d=%41"
         self.use("mariadb", "CREATE USER odd@localhost IDENTIFIED BY 'pa ss''w;o}r\\\\d=%41'")
         self.definition |= {"username": "odd", "password": secret, "database": ""}
         self.run_flow({"read": read("SELECT 1")})
-        for kind, change in [("mariadb", {}), ("postgresql", {"username": "nobody"}),
+        for kind, change in [("mariadb", {"username": "etl"}), ("postgresql", {"username": "nobody"}),
                              ("sqlite", {"type": "MSSQL"}), ("sqlite", {"type": "GENERIC"})]:
             with self.subTest(kind, **change):
                 self.use(kind)
                 self.definition |= {"password": secret, **change}
                 self.attributes["CUSTOM_URL"] = f"jdbc:h2:mem:x;password={secret}"
-                process = self.start("pan", self.write_flow({"run": on_database("ExecSQL", sql="SELECT 1")}), "-level=Rowlevel")
-                log = self.finish(process, 3)
+                flow = self.write_flow({"run": on_database("ExecSQL", sql="SELECT 1")})
+                log = self.pan(flow, "-level=Rowlevel", code=3)
                 self.assertIn("connection", log)
                 self.assertNotIn("ss'w", log)
 
@@ -276,15 +279,17 @@ class Connections(DatabaseTest):
 
     def test_tls_checks_what_the_mode_asks_for(self) -> None:
         self.folder.chmod(0o755)
-        subprocess.run("openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=other.invalid -keyout key -out cert".split(),
-                       cwd=self.folder, check=True, capture_output=True)
+        request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=other.invalid -keyout key -out cert"
+        subprocess.run(request.split(), cwd=self.folder, check=True, capture_output=True)
         (self.folder / "key").chmod(0o644)
         self.use("mariadb", "", Mariadb(f"--ssl-key={self.folder}/key", f"--ssl-cert={self.folder}/cert"))
         for mode, authority, code in [("trust", "", 0), ("verify-ca", "", 1), ("verify-ca", "cert", 0),
                                       ("verify-full", "cert", 1)]:
             with self.subTest(mode, authority=authority):
-                self.attributes |= {"EXTRA_OPTION_MARIADB.sslMode": mode, "EXTRA_OPTION_MARIADB.serverSslCert": authority}
-                self.run_flow({"read": read("SHOW STATUS WHERE variable_name = 'Ssl_cipher' AND value > ''")}, code=code)
+                self.attributes |= {"EXTRA_OPTION_MARIADB.sslMode": mode,
+                                    "EXTRA_OPTION_MARIADB.serverSslCert": authority}
+                cipher = read("SHOW STATUS WHERE variable_name = 'Ssl_cipher' AND value > ''")
+                self.run_flow({"read": cipher}, code=code)
                 self.assertEqual(len(self.rows("read")), 1 - code)
 
     def test_the_odbc_dialects_quote_by_their_own_words(self) -> None:
@@ -292,7 +297,8 @@ class Connections(DatabaseTest):
                              ("DB2", 'top, "level", rowid, sel'), ("TERADATA", '"top", level, "rowid", "sel"')]:
             with self.subTest(kind):
                 self.use("sqlite", "CREATE TABLE t (top int, level int, rowid int, sel int)")
-                self.definition |= {"type": kind, "access": "ODBC", "database": f"Driver=SQLite3;Database={self.database}"}
+                self.definition |= {"type": kind, "access": "ODBC",
+                                    "database": f"Driver=SQLite3;Database={self.database}"}
                 self.run_flow({"rows": grid("top Integer, level Integer, rowid Integer, sel Integer", [[1, 2, 3, 4]]),
                                "load": load("t"),
                                "file": on_database("SQLFileOutput", f"<file>{tags(name='t.sql')}</file>", table="t")})
@@ -331,8 +337,9 @@ class Connections(DatabaseTest):
                 f"<channel-log-table>{tags(connection='db', table='channels')}</channel-log-table></log>")
         for kind in KINDS:
             with self.subTest(kind):
-                self.use(kind, f"CREATE TABLE runs (ID_BATCH int, CHANNEL_ID text, TRANSNAME text, STATUS text, {counters}"
-                         f"{dates}ERRORS int, LOG_FIELD text)".format(time="datetime(3)" if kind == "mariadb" else "timestamp"))
+                typed_dates = dates.format(time="datetime(3)" if kind == "mariadb" else "timestamp")
+                self.use(kind, "CREATE TABLE runs (ID_BATCH int, CHANNEL_ID text, TRANSNAME text, STATUS text,"
+                         f" {counters}{typed_dates}ERRORS int, LOG_FIELD text)")
                 runs = []
                 for _ in range(2):
                     log = self.run_flow({"facts": ("SystemInfo", f"<fields>{facts}</fields>")}, info)

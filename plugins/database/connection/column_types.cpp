@@ -89,7 +89,8 @@ std::string Dialect::column_type(const ValueMeta& field) const {
   if (field.type == Type::Binary) return binary_type(family);
   if (is_temporal(field.type)) {
     if (family == Family::Oracle) return field.type == Type::Timestamp && supports_timestamp ? "TIMESTAMP" : "DATE";
-    return family == Family::MySql || family == Family::SqlServer || family == Family::Sqlite ? "DATETIME" : "TIMESTAMP";
+    return family == Family::MySql || family == Family::SqlServer || family == Family::Sqlite ? "DATETIME"
+                                                                                              : "TIMESTAMP";
   }
   if (field.type != Type::Boolean) return text_type(family, field.length);
   if (supports_boolean && family == Family::SqlServer) return "BIT";

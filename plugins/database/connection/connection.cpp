@@ -212,7 +212,8 @@ bool Connection::try_rollback() {
 
 std::int64_t Connection::execute(const std::string& sql) {
   const std::string word = first_word(sql, dialect().family);
-  if ((word == "drop" || word == "create" || word == "alter") && lower_ascii(sql).find("database") != std::string::npos) {
+  if ((word == "drop" || word == "create" || word == "alter") &&
+      lower_ascii(sql).find("database") != std::string::npos) {
     close_idle_sessions(context_.execution());
   }
   std::int64_t count = 0;
@@ -289,7 +290,8 @@ Column Connection::next_values(const std::string& sequence, std::size_t count) {
                            ? query(fmt::format("{} FROM generate_series(1, {})", sql, count))
                            : prepare(sql, {})->run({make_layout({}), {}, count}).rows;
   RowErrors errors;
-  Column integers = Converter(values.fields()[0], Type::Integer, context_.conventions()).convert(values.column(0), errors);
+  Column integers =
+      Converter(values.fields()[0], Type::Integer, context_.conventions()).convert(values.column(0), errors);
   errors.throw_first();
   return integers;
 }

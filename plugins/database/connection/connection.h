@@ -77,8 +77,8 @@ class Connection {
   /// `count` new values of a quoted sequence, in order, as an Integer column.
   Column next_values(const std::string& sequence, std::size_t count);
 
-  /// Runs `work` and returns the message of a Data error, after which the transaction is still usable. What it did before
-  /// may stay. It must not put or take rows.
+  /// Runs `work` and returns the message of a Data error, after which the transaction is still usable. What it did
+  /// before may stay. It must not put or take rows.
   std::optional<std::string> probe(const std::function<void()>& work);
   /// Runs `work` under a savepoint, or in autocommit mode as one transaction. If it throws a Data error, all that it
   /// did is undone and the message is returned. It has a shared session to itself, so it must not put or take rows.

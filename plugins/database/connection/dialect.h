@@ -24,7 +24,7 @@ struct Dialect {
   bool force_lower = false;
   bool force_upper = false;
   bool preserve_reserved_case = true;
-  bool double_dot = false;  ///< SQL Server: two dots stand between schema and table.
+  bool double_dot = false;          ///< SQL Server: two dots stand between schema and table.
   bool strict_big_numbers = false;  ///< Oracle: NUMBER(38) is a BigNumber.
   std::string preferred_schema{};
 

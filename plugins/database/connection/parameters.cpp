@@ -60,7 +60,8 @@ void append_number(std::string& out, Number value) {
 
 void append_digits(std::string& out, char before, std::int64_t value, std::size_t width) {
   out.append(width + 1, before);
-  for (auto digit = out.rbegin(); width > 0; --width, ++digit, value /= 10) *digit = static_cast<char>('0' + value % 10);
+  for (auto digit = out.rbegin(); width > 0; --width, ++digit, value /= 10)
+    *digit = static_cast<char>('0' + value % 10);
 }
 
 void append_double(std::string& out, double value) {
@@ -109,7 +110,8 @@ ParameterRules::ParameterRules(const RowMeta& fields, const Dialect& dialect, co
   const bool one_zone = conventions.variables.is_on("KETTLE_COMPATIBILITY_DB_IGNORE_TIMEZONE");
   for (ValueMeta& field : bound) {
     given_.push_back(field.type);
-    if (field.type == Type::None || (field.type == Type::Boolean && !dialect.supports_boolean)) field.type = Type::String;
+    if (field.type == Type::None || (field.type == Type::Boolean && !dialect.supports_boolean))
+      field.type = Type::String;
     if (field.type != Type::Date || one_zone) field.date_zone.clear();
     if (field.type == Type::Timestamp) field.precision = -1;
   }

@@ -40,7 +40,8 @@ ValueMeta field_for(const ResultColumn& column, const Dialect& dialect) {
     case Kind::BigInt: return sized(Type::Integer, 15, 0);
     case Kind::UnsignedBigInt: return sized(Type::BigNumber, 16, 0);
     case Kind::Decimal: return decimal_field(column, dialect);
-    case Kind::Float: return column.scale > 0 ? sized(Type::Number, column.precision, column.scale) : sized(Type::Number);
+    case Kind::Float:
+      return column.scale > 0 ? sized(Type::Number, column.precision, column.scale) : sized(Type::Number);
     case Kind::Boolean: return sized(Type::Boolean);
     case Kind::Date: return sized(Type::Date, -1, dialect.family == Family::Teradata ? column.scale : -1);
     case Kind::Timestamp: return sized(dialect.supports_timestamp ? Type::Timestamp : Type::Date, column.scale);
@@ -249,7 +250,8 @@ void ResultBuilder::add_text(std::size_t column, std::string_view text) {
   }
   std::string mended;
   for (std::size_t valid = valid_utf8_size(text); valid < text.size(); valid = valid_utf8_size(text)) {
-    if (!replaces_) fail(ErrorKind::Failure, "the column {} has text that is not UTF-8", quote((*layout_)[column].name));
+    if (!replaces_)
+      fail(ErrorKind::Failure, "the column {} has text that is not UTF-8", quote((*layout_)[column].name));
     mended.append(text.substr(0, valid)).append("\uFFFD");
     text.remove_prefix(valid + 1);
   }

@@ -11,7 +11,20 @@ namespace samovar::database {
 /// A result column in JDBC's terms, from which Kettle's rules choose the field.
 struct ResultColumn {
   enum class Kind {
-    Text, TinyInt, SmallInt, Int, BigInt, UnsignedBigInt, Decimal, Float, Boolean, Date, Timestamp, Binary, Address, Other
+    Text,
+    TinyInt,
+    SmallInt,
+    Int,
+    BigInt,
+    UnsignedBigInt,
+    Decimal,
+    Float,
+    Boolean,
+    Date,
+    Timestamp,
+    Binary,
+    Address,
+    Other
   };
   std::string name{};
   Kind kind = Kind::Other;

@@ -14,7 +14,8 @@ struct CheckedConnection {
   void declare(Options& options) {
     options.add("name", name, "The connection.");
     options.add("waitfor", wait, "How long to keep it open.");
-    options.choice("waittime", unit_millis, {{"millisecond", 1}, {"second", 1000}, {"minute", 60'000}, {"hour", 3'600'000}},
+    options.choice("waittime", unit_millis,
+                   {{"millisecond", 1}, {"second", 1000}, {"minute", 60'000}, {"hour", 3'600'000}},
                    "The unit of that time.");
   }
 };
@@ -27,7 +28,8 @@ struct CheckConnectionsSettings {
 
 class CheckConnections : public JobEntry<CheckConnectionsSettings> {
  public:
-  static constexpr EntryTraits traits{.title = "Check DB connections", .summary = "True if every listed connection opens."};
+  static constexpr EntryTraits traits{.title = "Check DB connections",
+                                      .summary = "True if every listed connection opens."};
   using JobEntry::JobEntry;
 
   void run(Result& result) override {
@@ -36,7 +38,8 @@ class CheckConnections : public JobEntry<CheckConnectionsSettings> {
       try {
         Connection connection(context(), checked.name);
         connection.open();
-        const auto units = std::clamp<std::int64_t>(context().expand_integer(checked.wait, "the wait", 0), 0, 1'000'000);
+        const auto units =
+            std::clamp<std::int64_t>(context().expand_integer(checked.wait, "the wait", 0), 0, 1'000'000);
         context().sleep(std::chrono::milliseconds(units * checked.unit_millis));
       } catch (const Error& error) {
         context().log().write(LogLevel::Error, error.what());

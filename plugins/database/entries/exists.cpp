@@ -6,12 +6,14 @@ namespace {
 
 class TableExistsEntry : public JobEntry<TableSettings> {
  public:
-  static constexpr EntryTraits traits{.title = "Table exists", .summary = "True if a query would find the table or view."};
+  static constexpr EntryTraits traits{.title = "Table exists",
+                                      .summary = "True if a query would find the table or view."};
   using JobEntry::JobEntry;
 
   void run(Result& result) override {
     Connection connection(context(), settings().connection);
-    result.success = connection.accepts(Dialect::probe_sql(settings().quoted_table(context(), connection.dialect()), "1"));
+    result.success =
+        connection.accepts(Dialect::probe_sql(settings().quoted_table(context(), connection.dialect()), "1"));
   }
 };
 

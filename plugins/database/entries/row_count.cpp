@@ -19,9 +19,12 @@ struct RowCountSettings : TableSettings {
   void declare_with(Options& options, std::string_view limit_tag) {
     TableSettings::declare(options);
     options.choice("success_condition", passes,
-                   {{"rows_count_equal", Passes::At}, {"rows_count_different", Passes::NotAt},
-                    {"rows_count_smaller", Passes::Below}, {"rows_count_smaller_equal", Passes::AtMost},
-                    {"rows_count_greater", Passes::Above}, {"rows_count_greater_equal", Passes::AtLeast}},
+                   {{"rows_count_equal", Passes::At},
+                    {"rows_count_different", Passes::NotAt},
+                    {"rows_count_smaller", Passes::Below},
+                    {"rows_count_smaller_equal", Passes::AtMost},
+                    {"rows_count_greater", Passes::Above},
+                    {"rows_count_greater_equal", Passes::AtLeast}},
                    "How the number of rows must compare with the limit.");
     options.add(limit_tag, limit, "The limit.");
     options.add("is_custom_sql", is_custom, "Counts the rows that a query returns, not those of the table.");
@@ -57,7 +60,8 @@ RowCount count_rows(const RowCountSettings& settings, Context& context, Result& 
     }
   } else {
     const Batch one = connection.query("SELECT count(*) FROM " + settings.quoted_table(context, connection.dialect()));
-    count.rows = Converter(one.fields()[0], Type::Integer, context.conventions()).convert(one.column(0).value(0)).integer();
+    count.rows =
+        Converter(one.fields()[0], Type::Integer, context.conventions()).convert(one.column(0).value(0)).integer();
   }
   const Passes side = count.rows < limit ? Passes::Below : Passes::Above;
   count.passes = (static_cast<int>(settings.passes) & static_cast<int>(count.rows == limit ? Passes::At : side)) != 0;
@@ -79,7 +83,8 @@ class EvalTableContent : public JobEntry<EvalSettings> {
     count.add_to(result);
     result.success = count.passes;
     result.counters.read = count.rows;
-    const bool is_error = !count.passes && context().variables().is_on("KETTLE_COMPATIBILITY_SET_ERROR_ON_SPECIFIC_JOB_ENTRIES");
+    const bool is_error =
+        !count.passes && context().variables().is_on("KETTLE_COMPATIBILITY_SET_ERROR_ON_SPECIFIC_JOB_ENTRIES");
     result.counters.errors = is_error ? 1 : 0;
   }
 };

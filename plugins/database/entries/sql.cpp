@@ -30,7 +30,8 @@ class Sql : public JobEntry<SqlSettings> {
 
   void run(Result& result) override {
     Connection connection(context(), settings().connection);
-    const std::string script = settings().from_file ? read_script(context(), context().expand(settings().file)) : settings().sql;
+    const std::string script =
+        settings().from_file ? read_script(context(), context().expand(settings().file)) : settings().sql;
     if (script.empty()) return;
     connection.open();
     run_script(connection, settings().variables ? context().expand({script}) : script, settings().in_one_piece);

@@ -13,7 +13,8 @@ RowMeta CountFields::added_to(RowMeta fields, const Conventions& conventions) co
 }
 
 std::vector<Column> CountFields::columns(const std::vector<ScriptCounts>& counts) const {
-  constexpr std::array members{&ScriptCounts::updated, &ScriptCounts::inserted, &ScriptCounts::deleted, &ScriptCounts::read};
+  constexpr std::array members{&ScriptCounts::updated, &ScriptCounts::inserted, &ScriptCounts::deleted,
+                               &ScriptCounts::read};
   std::vector<Column> columns;
   for (std::size_t index = 0; index < names_.size(); ++index) {
     if (names_[index].empty()) continue;

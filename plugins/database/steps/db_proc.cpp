@@ -15,7 +15,8 @@ struct Argument {
 
   void declare(Options& options) {
     options.add("name", name, "The field, which is new for an OUT argument.");
-    options.choice("direction", direction, {{"IN", Direction::In}, {"OUT", Direction::Out}, {"INOUT", Direction::InOut}},
+    options.choice("direction", direction,
+                   {{"IN", Direction::In}, {"OUT", Direction::Out}, {"INOUT", Direction::InOut}},
                    "Whether the value goes in, comes out, or both.");
     options.add("type", type, "The type of an OUT argument.");
   }
@@ -42,7 +43,8 @@ struct DbProcSettings {
 /// A MySQL variable holds a time as text.
 std::string typed_variable(const std::string& variable, Type type) {
   if (is_temporal(type)) return "CAST(" + variable + " AS DATETIME(6))";
-  if (type == Type::String || type == Type::Binary) return "CAST(" + variable + (type == Type::String ? " AS CHAR)" : " AS BINARY)");
+  if (type == Type::String || type == Type::Binary)
+    return "CAST(" + variable + (type == Type::String ? " AS CHAR)" : " AS BINARY)");
   return variable + " + 0";
 }
 
@@ -64,20 +66,24 @@ class DbProc : public ConnectedStep<DbProcSettings> {
     const bool has_outputs = std::any_of(settings.arguments.begin(), settings.arguments.end(),
                                          [](const Argument& one) { return one.direction != Direction::In; });
     if (has_outputs && dialect().family != Family::PostgreSql && dialect().family != Family::MySql) {
-      fail(ErrorKind::Unsupported, "OUT and INOUT arguments are not supported for the connection type {}", dialect().type);
+      fail(ErrorKind::Unsupported, "OUT and INOUT arguments are not supported for the connection type {}",
+           dialect().type);
     }
   }
 
   void open() override {
     connection().open();
-    commits_.emplace(connection(), 0, settings().autocommit ? Commits::Zero::Autocommit : Commits::Zero::OneTransaction);
+    commits_.emplace(connection(), 0,
+                     settings().autocommit ? Commits::Zero::Autocommit : Commits::Zero::OneTransaction);
   }
 
   std::optional<RowMeta> bind(Binding& binding) override {
     RowMeta fields = binding.input();
-    if (!settings().result.empty()) outputs_.push_back(fields.add({.name = settings().result, .type = settings().result_type}));
+    if (!settings().result.empty())
+      outputs_.push_back(fields.add({.name = settings().result, .type = settings().result_type}));
     for (const Argument& argument : settings().arguments) {
-      if (argument.direction == Direction::Out) outputs_.push_back(fields.add({.name = argument.name, .type = argument.type}));
+      if (argument.direction == Direction::Out)
+        outputs_.push_back(fields.add({.name = argument.name, .type = argument.type}));
       if (argument.direction == Direction::InOut) outputs_.push_back(binding.input().index_of(argument.name));
     }
     plan(binding.input(), fields);

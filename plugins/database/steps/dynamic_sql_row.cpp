@@ -50,7 +50,8 @@ class DynamicSqlRow : public ConnectedStep<DynamicSqlRowSettings, RowStep> {
     for (std::size_t index = 0; index < results_.size(); ++index) {
       const Batch batch = results_.at(index);
       for (std::size_t result = 0; result < batch.rows(); ++result) {
-        for (std::size_t column = 0; column < added_->size(); ++column) row[width + column] = batch.column(column).value(result);
+        for (std::size_t column = 0; column < added_->size(); ++column)
+          row[width + column] = batch.column(column).value(result);
         output.put_row(row);
       }
     }
@@ -63,7 +64,8 @@ class DynamicSqlRow : public ConnectedStep<DynamicSqlRowSettings, RowStep> {
     last_sql_.reset();
     results_.clear();
     std::unique_ptr<Cursor> cursor;
-    const auto refusal = connection().probe([&] { cursor = connection().stream(sql, {}, std::max(settings().limit, 0)); });
+    const auto refusal =
+        connection().probe([&] { cursor = connection().stream(sql, {}, std::max(settings().limit, 0)); });
     if (refusal) throw Error(ErrorKind::Data, *refusal);
     while (const auto batch = cursor->next()) results_.add(conformed(*batch, added_, conventions()));
     last_sql_ = sql;

@@ -17,11 +17,13 @@ struct ExecSqlSettings {
   void declare(Options& options) {
     declare_connection(options, connection);
     options.add("sql", sql, "The script.", "SQL");
-    options.add("execute_each_row", each_row, "Runs it for each row, not once before any row moves.", "EXECUTE_FOR_EACH_ROW");
+    options.add("execute_each_row", each_row, "Runs it for each row, not once before any row moves.",
+                "EXECUTE_FOR_EACH_ROW");
     options.add("single_statement", in_one_piece, "Sends it in one piece.", "EXECUTE_AS_SINGLE_STATEMENT");
     options.add("replace_variables", variables, "Replaces variables in it.", "REPLACE_VARIABLES");
     options.add("quoteString", quotes, "Puts Strings into the text as SQL literals.", "QUOTE_STRINGS");
-    options.add("set_params", binds, "Binds the fields, and does not put their text in place of each ?.", "BIND_PARAMETERS");
+    options.add("set_params", binds, "Binds the fields, and does not put their text in place of each ?.",
+                "BIND_PARAMETERS");
     options.list("arguments/argument", "name", arguments, "The fields for the ? marks.", "PARAMETER_NAME");
     counts.declare(options, "_FIELD");
   }
@@ -48,7 +50,8 @@ class ExecSql : public ConnectedStep<ExecSqlSettings> {
       for (const ValueMeta& field : arguments_.fields()) formatters_.emplace_back(field, conventions());
       const std::size_t marks = split(sql_, '?').size() - 1;
       if (marks > formatters_.size()) {
-        fail(ErrorKind::Invalid, "the script has {} ? marks, but there are {} fields for them", marks, formatters_.size());
+        fail(ErrorKind::Invalid, "the script has {} ? marks, but there are {} fields for them", marks,
+             formatters_.size());
       }
     }
     return settings().counts.added_to(binding.input(), conventions());
@@ -82,7 +85,8 @@ class ExecSql : public ConnectedStep<ExecSqlSettings> {
   void prepare() {
     const Family family = dialect().family;
     const bool in_turn = settings().in_one_piece;
-    std::vector<std::string> statements = split_script(sql_, family, in_turn ? DollarQuotes::Protect : DollarQuotes::Ignore);
+    std::vector<std::string> statements =
+        split_script(sql_, family, in_turn ? DollarQuotes::Protect : DollarQuotes::Ignore);
     if (in_turn && dialect().driver == Driver::Odbc) statements = {sql_};
     std::size_t next = 0;
     for (const std::string& sql : statements) {
@@ -108,7 +112,8 @@ class ExecSql : public ConnectedStep<ExecSqlSettings> {
       Stretches::Progress progress = progress_of(outcome.refused, rows.rows());
       counts.resize(progress.done);
       const bool is_counted = !settings().in_one_piece || (&part == parts_.data() && part.word != "select");
-      for (std::size_t row = 0; is_counted && row < counts.size(); ++row) counts[row].add(part.word, outcome.counts[row]);
+      for (std::size_t row = 0; is_counted && row < counts.size(); ++row)
+        counts[row].add(part.word, outcome.counts[row]);
       if (progress.refusal) return std::move(progress.refusal);
     }
     return {};

@@ -51,7 +51,8 @@ class ExecSqlRow : public ConnectedStep<ExecSqlRowSettings, RowStep> {
     const std::string text = formatter_->format(row[field_]);
     const std::string script = settings().from_file ? script_in(text) : text;
     ScriptCounts counts;
-    const auto refusal = connection().probe([&] { counts = run_script(connection(), script, settings().in_one_piece); });
+    const auto refusal =
+        connection().probe([&] { counts = run_script(connection(), script, settings().in_one_piece); });
     if (refusal) throw Error(ErrorKind::Data, *refusal);
     commits_->wrote(1);
     for (const Column& column : settings().counts.columns({counts})) row.push_back(column.value(0));

@@ -49,7 +49,8 @@ class ExistenceTest : public ConnectedStep<StepSettings, RowStep> {
   virtual std::string query(const Row& row) const = 0;
 
   RowMeta bind_names(const RowMeta& input, const std::vector<std::string>& fields) {
-    for (const std::size_t index : input.indexes_of(fields)) names_.emplace_back(index, Formatter(input[index], this->conventions()));
+    for (const std::size_t index : input.indexes_of(fields))
+      names_.emplace_back(index, Formatter(input[index], this->conventions()));
     RowMeta output = input;
     output.add({.name = this->context().expand({this->settings().result}), .type = Type::Boolean});
     return output;
@@ -69,11 +70,14 @@ class ExistenceTest : public ConnectedStep<StepSettings, RowStep> {
 
 class TableExists : public ExistenceTest<TableExistsSettings> {
  public:
-  static constexpr StepTraits traits{
-      .title = "Table exists", .summary = "Tells whether a query would find a table or view.", .error_code = "TableExistsO01"};
+  static constexpr StepTraits traits{.title = "Table exists",
+                                     .summary = "Tells whether a query would find a table or view.",
+                                     .error_code = "TableExistsO01"};
   using ExistenceTest::ExistenceTest;
 
-  std::optional<RowMeta> bind(Binding& binding) override { return bind_names(binding.input(), {settings().table_field}); }
+  std::optional<RowMeta> bind(Binding& binding) override {
+    return bind_names(binding.input(), {settings().table_field});
+  }
 
  private:
   std::string query(const Row& row) const override { return Dialect::probe_sql(table(name(row, 0)), "1"); }
@@ -81,8 +85,9 @@ class TableExists : public ExistenceTest<TableExistsSettings> {
 
 class ColumnExists : public ExistenceTest<ColumnExistsSettings> {
  public:
-  static constexpr StepTraits traits{
-      .title = "Column exists", .summary = "Tells whether a query would find a column.", .error_code = "ColumnExists001"};
+  static constexpr StepTraits traits{.title = "Column exists",
+                                     .summary = "Tells whether a query would find a column.",
+                                     .error_code = "ColumnExists001"};
   using ExistenceTest::ExistenceTest;
 
   std::optional<RowMeta> bind(Binding& binding) override {

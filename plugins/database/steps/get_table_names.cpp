@@ -10,13 +10,17 @@ namespace {
 enum Kind { Catalogs, Schemas, Tables, Views, Procedures, Synonyms, KindCount };
 constexpr std::array<const char*, KindCount> kind_names{"CATALOG", "SCHEMA", "TABLE", "VIEW", "PROCEDURE", "SYNONYM"};
 
-/// For each kind, a query for the columns s and n, the schema and the name. It is empty if the server has no such thing.
+/// For each kind, a query for the columns s and n, the schema and the name. It is empty if the server has no such
+/// thing.
 std::array<std::string, KindCount> catalogue_queries(Family family) {
-  const std::string tables = "SELECT table_schema AS s, table_name AS n FROM information_schema.tables WHERE table_type = ";
+  const std::string tables =
+      "SELECT table_schema AS s, table_name AS n FROM information_schema.tables WHERE table_type = ";
   const std::string schemas = "SELECT '' AS s, schema_name AS n FROM information_schema.schemata";
   const std::string routines = "SELECT routine_schema AS s, routine_name AS n FROM information_schema.routines";
-  const auto each = [](const std::string& head, std::string catalogs, std::string owners, std::array<const char*, 4> kinds) {
-    return std::array{std::move(catalogs), std::move(owners), head + kinds[0], head + kinds[1], head + kinds[2], head + kinds[3]};
+  const auto each = [](const std::string& head, std::string catalogs, std::string owners,
+                       std::array<const char*, 4> kinds) {
+    return std::array{std::move(catalogs), std::move(owners), head + kinds[0],
+                      head + kinds[1],     head + kinds[2],   head + kinds[3]};
   };
   switch (family) {
     case Family::PostgreSql: {
@@ -29,21 +33,29 @@ std::array<std::string, KindCount> catalogue_queries(Family family) {
     }
     case Family::MySql: return {schemas, "", tables + "'BASE TABLE'", tables + "'VIEW'", routines};
     case Family::Sqlite:
-      return each("SELECT '' AS s, name AS n FROM sqlite_master WHERE name NOT LIKE 'sqlite!_%' ESCAPE '!' AND type = ", "",
-                  "", {"'table'", "'view'", "'procedure'", "'synonym'"});
+      return each("SELECT '' AS s, name AS n FROM sqlite_master WHERE name NOT LIKE 'sqlite!_%' ESCAPE '!' AND type = ",
+                  "", "", {"'table'", "'view'", "'procedure'", "'synonym'"});
     case Family::Oracle:
       return each("SELECT owner AS s, object_name AS n FROM all_objects WHERE object_type = ", "",
                   "SELECT '' AS s, username AS n FROM all_users", {"'TABLE'", "'VIEW'", "'PROCEDURE'", "'SYNONYM'"});
     case Family::Db2: {
       const std::string objects = "SELECT RTRIM(tabschema) AS s, tabname AS n FROM syscat.tables WHERE type = ";
-      return {"", "SELECT '' AS s, RTRIM(schemaname) AS n FROM syscat.schemata", objects + "'T'", objects + "'V'",
-              "SELECT RTRIM(procschema) AS s, procname AS n FROM syscat.procedures", objects + "'A'"};
+      return {"",
+              "SELECT '' AS s, RTRIM(schemaname) AS n FROM syscat.schemata",
+              objects + "'T'",
+              objects + "'V'",
+              "SELECT RTRIM(procschema) AS s, procname AS n FROM syscat.procedures",
+              objects + "'A'"};
     }
     case Family::Teradata:
       return each("SELECT DatabaseName AS s, TableName AS n FROM DBC.TablesV WHERE TableKind IN ", "",
                   "SELECT '' AS s, DatabaseName AS n FROM DBC.DatabasesV", {"('T', 'O')", "('V')", "('P')", "('')"});
     case Family::SqlServer:
-      return {"SELECT '' AS s, name AS n FROM sys.databases", schemas, tables + "'BASE TABLE'", tables + "'VIEW'", routines,
+      return {"SELECT '' AS s, name AS n FROM sys.databases",
+              schemas,
+              tables + "'BASE TABLE'",
+              tables + "'VIEW'",
+              routines,
               "SELECT SCHEMA_NAME(schema_id) AS s, name AS n FROM sys.synonyms"};
     default: return {"", schemas, tables + "'BASE TABLE'", tables + "'VIEW'", routines};
   }
@@ -77,7 +89,8 @@ struct GetTableNamesSettings {
 
 class GetTableNames : public ConnectedStep<GetTableNamesSettings, RowStep> {
  public:
-  static constexpr StepTraits traits{.title = "Get table names", .summary = "Lists the tables and other objects of a database."};
+  static constexpr StepTraits traits{.title = "Get table names",
+                                     .summary = "Lists the tables and other objects of a database."};
   using ConnectedStep::ConnectedStep;
 
   void open() override {
@@ -92,10 +105,13 @@ class GetTableNames : public ConnectedStep<GetTableNamesSettings, RowStep> {
       schema_field_ = fields.index_of(settings().schema_field);
       formatter_.emplace(fields[schema_field_], conventions());
     }
-    for (const VarText* name : {&settings().name_field, &settings().kind_field, &settings().system_field, &settings().sql_field}) {
+    for (const VarText* name :
+         {&settings().name_field, &settings().kind_field, &settings().system_field, &settings().sql_field}) {
       const bool is_flag = name == &settings().system_field;
       if (name->empty()) continue;
-      fields.add({.name = context().expand(*name), .type = is_flag ? Type::Boolean : Type::String, .length = is_flag ? -1 : 500});
+      fields.add({.name = context().expand(*name),
+                  .type = is_flag ? Type::Boolean : Type::String,
+                  .length = is_flag ? -1 : 500});
     }
     return fields;
   }
@@ -103,7 +119,8 @@ class GetTableNames : public ConnectedStep<GetTableNamesSettings, RowStep> {
   void run(Streams& streams) override { settings().schema_in_field ? RowStep::run(streams) : process({}, streams); }
 
   void process(Row row, Output& output) override {
-    const std::string schema = formatter_ ? formatter_->format(row[schema_field_]) : context().expand(settings().schema);
+    const std::string schema =
+        formatter_ ? formatter_->format(row[schema_field_]) : context().expand(settings().schema);
     for (const Kind kind : {Catalogs, Schemas, Tables, Views, Procedures, Synonyms}) {
       if (!settings().includes[kind]) continue;
       for (const Object& object : objects(kind, schema)) output.put_row(described(row, kind, object));
@@ -118,10 +135,12 @@ class GetTableNames : public ConnectedStep<GetTableNamesSettings, RowStep> {
     const Family family = dialect().family;
     const std::string source = catalogue_queries(family)[kind];
     if (source.empty()) return {};
-    std::string condition = kind > Schemas && !schema.empty() && family != Family::Sqlite ? "s = " + dialect().literal(schema) : "1=1";
+    std::string condition =
+        kind > Schemas && !schema.empty() && family != Family::Sqlite ? "s = " + dialect().literal(schema) : "1=1";
     if (kind > Schemas && schema.empty() && family == Family::MySql) condition = "s = DATABASE()";
     if (kind > Schemas && schema.empty() && family == Family::Oracle) condition = "s = USER";
-    const Batch rows = connection().query(fmt::format("SELECT s, n FROM ({}) objects WHERE {} ORDER BY 1, 2", source, condition));
+    const Batch rows =
+        connection().query(fmt::format("SELECT s, n FROM ({}) objects WHERE {} ORDER BY 1, 2", source, condition));
     std::vector<Object> found;
     for (std::size_t row = 0; row < rows.rows(); ++row) {
       found.emplace_back(rows.column(0).cells<Text>()[row].view(), rows.column(1).cells<Text>()[row].view());

@@ -25,19 +25,22 @@ struct MysqlBulkLoaderSettings {
     options.add("table", table, "The table.", "TABLE_NAME");
     options.add("bulk_size", bulk_size, "Commits after so many rows; else the load is one transaction.", "BULK_SIZE");
     options.add("replace", replaces, "A row replaces one with the same key.", "USE_REPLACE_CLAUSE");
-    options.add("ignore", ignores, "The server skips a row whose key exists, and adjusts bad values.", "USE_IGNORE_CLAUSE");
+    options.add("ignore", ignores, "The server skips a row whose key exists, and adjusts bad values.",
+                "USE_IGNORE_CLAUSE");
     options.list("mapping", mappings, "The columns to load.");
   }
 };
 
 class MysqlBulkLoader : public ConnectedStep<MysqlBulkLoaderSettings> {
  public:
-  static constexpr StepTraits traits{.title = "MySQL bulk loader",
-                                     .summary = "Loads rows with multi-row INSERTs, which need no pipe and no privilege.",
-                                     .writes = true};
+  static constexpr StepTraits traits{
+      .title = "MySQL bulk loader",
+      .summary = "Loads rows with multi-row INSERTs, which need no pipe and no privilege.",
+      .writes = true};
 
   MysqlBulkLoader(const MysqlBulkLoaderSettings& settings, StepContext& context) : ConnectedStep(settings, context) {
-    if (dialect().family != Family::MySql) fail(ErrorKind::Unsupported, "the connection is not one to MySQL or MariaDB");
+    if (dialect().family != Family::MySql)
+      fail(ErrorKind::Unsupported, "the connection is not one to MySQL or MariaDB");
   }
 
   void open() override {
@@ -62,7 +65,8 @@ class MysqlBulkLoader : public ConnectedStep<MysqlBulkLoaderSettings> {
     const std::string table = dialect().table(context().expand(settings().schema), context().expand(settings().table));
     const auto inserter = connection().inserter(table, columns_, values_.fields());
     const std::string rest = connection().insert_sql(table, columns_).substr(std::string_view("INSERT").size());
-    const auto lenient = connection().prepare((settings().replaces ? "REPLACE" : "INSERT IGNORE") + rest, values_.fields());
+    const auto lenient =
+        connection().prepare((settings().replaces ? "REPLACE" : "INSERT IGNORE") + rest, values_.fields());
     commits_->guard([&] {
       while (const auto input = streams.take()) {
         RowErrors errors;

@@ -12,7 +12,8 @@ struct PgMapping : BulkMapping {
 
   void declare(Options& options) {
     BulkMapping::declare(options, "COLUMNNAME", "STREAMNAME");
-    options.add("date_mask", date_mask, "DATE drops the time, DATETIME keeps it, and else the field's mask applies.", "DATEMASK");
+    options.add("date_mask", date_mask, "DATE drops the time, DATETIME keeps it, and else the field's mask applies.",
+                "DATEMASK");
   }
 };
 
@@ -49,7 +50,8 @@ class PgBulkLoader : public ConnectedStep<PgBulkLoaderSettings> {
                                      .writes = true};
 
   PgBulkLoader(const PgBulkLoaderSettings& settings, StepContext& context) : ConnectedStep(settings, context) {
-    if (!dialect().is_native_postgresql()) fail(ErrorKind::Unsupported, "the connection is not a native one to PostgreSQL");
+    if (!dialect().is_native_postgresql())
+      fail(ErrorKind::Unsupported, "the connection is not a native one to PostgreSQL");
     if (settings.mappings.empty()) fail(ErrorKind::Invalid, "no column is listed");
     if (const std::string name = context.expand(settings.database); !strip(name).empty()) {
       connection().use_database(std::string(strip(name)));
@@ -65,7 +67,8 @@ class PgBulkLoader : public ConnectedStep<PgBulkLoaderSettings> {
       ValueMeta field = binding.input()[indexes_.back()];
       const bool is_masked = is_temporal(field.type) && mapping.date_mask != "DATE" && mapping.date_mask != "DATETIME";
       masks_.push_back(is_masked ? std::optional(Formatter(field, conventions())) : std::nullopt);
-      fields_.push_back({.type = is_masked ? Type::String : field.type, .precision = mapping.date_mask == "DATE" ? 1 : -1});
+      fields_.push_back(
+          {.type = is_masked ? Type::String : field.type, .precision = mapping.date_mask == "DATE" ? 1 : -1});
     }
     return binding.input();
   }

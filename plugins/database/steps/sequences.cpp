@@ -6,7 +6,8 @@ namespace {
 
 class Sequences : public DatabaseSequences {
  public:
-  Source open(Context& context, const std::string& name, const std::string& schema, const std::string& sequence) override {
+  Source open(Context& context, const std::string& name, const std::string& schema,
+              const std::string& sequence) override {
     auto connection = std::make_shared<Connection>(context, name);
     const std::string quoted = connection->dialect().table(schema, sequence);
     connection->dialect().next_value_sql(quoted);  // refuses a type without sequences

@@ -22,7 +22,8 @@ struct TableInputSettings {
     options.add("execute_each_row", each_row, "Runs the query once for each row of that step.", "EXECUTE_FOR_EACH_ROW");
     options.add("variables_active", variables, "Replaces variables in the query.", "REPLACE_VARIABLES");
     options.add("lazy_conversion_active", lazy, "Changes nothing.", "LAZY_CONVERSION");
-    options.add("cached_row_meta_active", cached_fields, "Changes nothing: the server tells the fields.", "CACHED_ROW_META");
+    options.add("cached_row_meta_active", cached_fields, "Changes nothing: the server tells the fields.",
+                "CACHED_ROW_META");
   }
 };
 
@@ -80,9 +81,9 @@ class TableInput : public ConnectedStep<TableInputSettings> {
     const auto cursor = connection().stream(sql_, parameters, limit_);
     // SQLite and MySQL may type a column by its values, so the first query with rows decides.
     if (!has_rows_) {
-      RowMeta fields = *cursor->layout();
-      for (std::size_t index = 0; index < fields.size(); ++index) fields[index].origin = context().name();
-      layout_ = make_layout(std::move(fields));
+      std::vector<ValueMeta> fields(cursor->layout()->begin(), cursor->layout()->end());
+      for (ValueMeta& field : fields) field.origin = context().name();
+      layout_ = make_layout(RowMeta(std::move(fields)));
     }
     while (const auto batch = cursor->next()) {
       has_rows_ = true;

@@ -225,7 +225,7 @@ class TableOutput : public ConnectedStep<TableOutputSettings> {
                 cells.begin();
       }
       std::vector<Column> keys;
-      const Stretches::Progress progress = insert(values.slice(first, count), cells, keys);
+      Stretches::Progress progress = insert(values.slice(first, count), cells, keys);
       commits_->wrote(progress.done);
       pass_on(input.slice(first, progress.done).extended(output_layout(), keys), streams);
       return progress;

@@ -10,7 +10,8 @@ namespace {
 class MysqlCursor : public RowCursor {
  public:
   /// The query has been sent.
-  MysqlCursor(MysqlSession& session, QueryOptions options) : RowCursor(options), session_(session), rows_(session.rows()) {
+  MysqlCursor(MysqlSession& session, QueryOptions options)
+      : RowCursor(options), session_(session), rows_(session.rows()) {
     if (!rows_) session.skip_results();
     start(session, session.result_columns(rows_.get()));
   }
@@ -44,7 +45,8 @@ class MysqlStatement : public Statement {
       : session_(session),
         pieces_(split_at_marks(sql, Family::MySql)),
         options_(options),
-        joins_(is_data_statement(sql, Family::MySql) && split_script(sql, Family::MySql, DollarQuotes::Ignore).size() == 1) {}
+        joins_(is_data_statement(sql, Family::MySql) &&
+               split_script(sql, Family::MySql, DollarQuotes::Ignore).size() == 1) {}
 
   Outcome run(const Batch& parameters) override {
     Outcome outcome = run_each(parameters, OnRefusal::Stop);
@@ -103,7 +105,8 @@ class MysqlStatement : public Statement {
     if (mysql_num_fields(result.get()) != rows_->columns()) fail(ErrorKind::Failure, "the statement's columns changed");
     std::size_t count = 0;
     try {
-      for (; (count == 0 || count != options_.row_limit) && session_.fetch(result.get(), *rows_); ++count) rows_->end_row();
+      for (; (count == 0 || count != options_.row_limit) && session_.fetch(result.get(), *rows_); ++count)
+        rows_->end_row();
     } catch (const Error& error) {
       throw Error(count > 0 && error.kind() == ErrorKind::Data ? ErrorKind::Failure : error.kind(), error.cause());
     }
@@ -125,7 +128,7 @@ class MysqlStatement : public Statement {
 class MultiRowInsert : public BulkLoader {
  public:
   MultiRowInsert(MysqlSession& session, std::string head, std::optional<std::size_t> key_column)
- : session_(session), head_(std::move(head)), key_column_(key_column) {}
+      : session_(session), head_(std::move(head)), key_column_(key_column) {}
 
   bool load(const Batch& rows) override {
     // Rows that mix given and generated keys would reserve more keys than they use.
@@ -185,7 +188,8 @@ std::unique_ptr<BulkLoader> MysqlSession::bulk_loader(const std::string& table, 
     const auto found = std::find_if(columns.begin(), columns.end(), is_it);
     if (found != columns.end()) key_column = found - columns.begin();
   }
-  return std::make_unique<MultiRowInsert>(*this, fmt::format("INSERT INTO {} ({}) VALUES ", table, join(columns, ", ")), key_column);
+  return std::make_unique<MultiRowInsert>(*this, fmt::format("INSERT INTO {} ({}) VALUES ", table, join(columns, ", ")),
+                                          key_column);
 }
 
 }

@@ -31,9 +31,11 @@ ResultColumn column_for(const MYSQL_FIELD& field, const Definition& definition) 
     case MYSQL_TYPE_NEWDECIMAL:
       return {.kind = Kind::Decimal, .precision = length - (scale > 0 ? 1 : 0) - (is_unsigned ? 0 : 1), .scale = scale};
     case MYSQL_TYPE_FLOAT:
-    case MYSQL_TYPE_DOUBLE: return {.kind = Kind::Float, .precision = length, .scale = scale < length && scale < 31 ? scale : 0};
+    case MYSQL_TYPE_DOUBLE:
+      return {.kind = Kind::Float, .precision = length, .scale = scale < length && scale < 31 ? scale : 0};
     case MYSQL_TYPE_BIT: return {.kind = length == 1 ? Kind::Boolean : Kind::Binary};
-    case MYSQL_TYPE_YEAR: return {.kind = definition.option_is("yearisdatetype", "false") ? Kind::SmallInt : Kind::Date};
+    case MYSQL_TYPE_YEAR:
+      return {.kind = definition.option_is("yearisdatetype", "false") ? Kind::SmallInt : Kind::Date};
     case MYSQL_TYPE_DATE:
     case MYSQL_TYPE_TIME: return {.kind = Kind::Date};
     case MYSQL_TYPE_DATETIME:

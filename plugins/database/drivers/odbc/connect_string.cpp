@@ -11,7 +11,8 @@ class Attributes {
 
   void add(std::string_view key, std::string_view value) {
     if (value.empty()) return;
-    const bool braced = value.find_first_of(";{}=") != std::string_view::npos || value.front() == ' ' || value.back() == ' ';
+    const bool braced =
+        value.find_first_of(";{}=") != std::string_view::npos || value.front() == ' ' || value.back() == ' ';
     text_ += fmt::format("{}{}={}", text_.empty() || text_.ends_with(';') ? "" : ";", key, braced ? "{" : "");
     for (const char letter : value) text_.append(letter == '}' ? 2 : 1, letter);
     text_ += braced ? "}" : "";

@@ -8,7 +8,7 @@
 #include "samovar/error.h"
 #include "samovar/sdk/strings.h"
 
-// Binary COPY, with each value cast as the server would cast it in an INSERT. Where that is not certain, INSERT is used.
+// Binary COPY, with each value cast as in an INSERT. Where that is not certain, INSERT is used.
 namespace samovar::database::postgresql {
 namespace {
 
@@ -113,7 +113,8 @@ bool put_number(Bytes& out, Oid target, double value) {
   if (target == oid::float8) return put_double(out, value);
   if (target == oid::numeric) return put_double_as_numeric(out, value);
   if (target != oid::float4) return std::abs(value) < 9e18 && put_integer(out, target, std::llrint(value));
-  return (value == 0 || (std::abs(value) > 1e-37 && std::abs(value) < 1e38)) && put_float(out, static_cast<float>(value));
+  return (value == 0 || (std::abs(value) > 1e-37 && std::abs(value) < 1e38)) &&
+         put_float(out, static_cast<float>(value));
 }
 
 bool put_big_number(Bytes& out, Oid target, const DecimalCell& cell) {
@@ -153,7 +154,8 @@ bool can_cast(Type type, Oid target) {
     case Type::String: return textual;
     case Type::Boolean: return target == oid::boolean;
     case Type::Binary: return target == oid::bytea;
-    default: return is_temporal(type) && (target == oid::date || target == oid::timestamp || target == oid::timestamptz);
+    default:
+      return is_temporal(type) && (target == oid::date || target == oid::timestamp || target == oid::timestamptz);
   }
 }
 
@@ -198,15 +200,15 @@ class CopyLoader : public BulkLoader {
 }
 
 void PostgresqlSession::copy_in(const std::string& sql, std::string_view bytes) {
-    checked(PQexec(handle_, (owes_begin() ? "BEGIN; " + sql : sql).c_str()));
-    // In pieces, so that the server starts on the first while the next are sent.
-    constexpr std::size_t piece = std::size_t{32} << 10;
-    for (std::size_t at = 0; at < bytes.size(); at += piece) {
-      if (PQputCopyData(handle_, &bytes[at], static_cast<int>(std::min(piece, bytes.size() - at))) != 1) break;
-    }
-    const int status = PQputCopyEnd(handle_, nullptr);
-    finish_replies();
-    check_sent(status);
+  checked(PQexec(handle_, (owes_begin() ? "BEGIN; " + sql : sql).c_str()));
+  // In pieces, so that the server starts on the first while the next are sent.
+  constexpr std::size_t piece = std::size_t{32} << 10;
+  for (std::size_t at = 0; at < bytes.size(); at += piece) {
+    if (PQputCopyData(handle_, &bytes[at], static_cast<int>(std::min(piece, bytes.size() - at))) != 1) break;
+  }
+  const int status = PQputCopyEnd(handle_, nullptr);
+  finish_replies();
+  check_sent(status);
 }
 
 std::unique_ptr<BulkLoader> PostgresqlSession::bulk_loader(const std::string& table,
@@ -216,7 +218,8 @@ std::unique_ptr<BulkLoader> PostgresqlSession::bulk_loader(const std::string& ta
   const std::string list = join(columns, ", ");
   const Reply description = parse("", Dialect::probe_sql(table, list), {});
   std::vector<Oid> targets;
-  for (int index = 0; index < PQnfields(description.get()); ++index) targets.push_back(PQftype(description.get(), index));
+  for (int index = 0; index < PQnfields(description.get()); ++index)
+    targets.push_back(PQftype(description.get(), index));
   if (targets.size() != fields.size()) return {};
   for (std::size_t index = 0; index < targets.size(); ++index) {
     if (!can_cast(fields[index].type, targets[index])) return {};

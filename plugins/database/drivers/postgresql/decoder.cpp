@@ -130,8 +130,9 @@ Decoder::Decoder(const PGresult* description) {
 }
 
 bool Decoder::knows_binary() const {
-  constexpr std::array known{oid::boolean, oid::bytea,  oid::name,    oid::int8, oid::int2,      oid::int4,       oid::text,
-                             oid::float8,  oid::bpchar, oid::varchar, oid::date, oid::timestamp, oid::timestamptz, oid::numeric};
+  constexpr std::array known{oid::boolean, oid::bytea,     oid::name,        oid::int8,   oid::int2,
+                             oid::int4,    oid::text,      oid::float8,      oid::bpchar, oid::varchar,
+                             oid::date,    oid::timestamp, oid::timestamptz, oid::numeric};
   return std::all_of(types_.begin(), types_.end(),
                      [&](Oid type) { return std::find(known.begin(), known.end(), type) != known.end(); });
 }

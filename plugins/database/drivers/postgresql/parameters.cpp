@@ -35,7 +35,8 @@ void append_time(std::string& out, ParameterColumn& column, std::size_t row) {
   if (seconds == 0) {
     out += "+00";
   } else {
-    out += fmt::format("{}{:02}:{:02}:{:02}", wall.offset < 0 ? '-' : '+', seconds / 3600, seconds / 60 % 60, seconds % 60);
+    out += fmt::format("{}{:02}:{:02}:{:02}", wall.offset < 0 ? '-' : '+', seconds / 3600, seconds / 60 % 60,
+                       seconds % 60);
   }
   if (wall.day < first_gregorian_day && civil_date(wall.day).year <= 0) out += " BC";
 }
