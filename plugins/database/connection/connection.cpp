@@ -321,23 +321,4 @@ std::optional<std::string> Connection::attempt(const std::function<void()>& work
   return refusal;
 }
 
-RowErrors Connection::narrow(std::size_t rows, OnRefusal on_refusal,
-                             const std::function<void(std::size_t first, std::size_t count)>& work) {
-  RowErrors refused;
-  std::size_t step = rows;
-  for (std::size_t first = 0; first < rows;) {
-    const std::size_t count = std::min(step, rows - first);
-    const auto refusal = attempt([&] { work(first, count); });
-    if (refusal && count > 1) {
-      step = count / 2;
-      continue;
-    }
-    if (refusal) refused.add(first, "", *refusal);
-    if (refusal && on_refusal == OnRefusal::Stop) break;
-    first += count;
-    step = refusal ? 1 : count * 2;
-  }
-  return refused;
-}
-
 }

@@ -83,11 +83,6 @@ class Connection {
   /// Runs `work` under a savepoint, or in autocommit mode as one transaction. If it throws a Data error, all that it
   /// did is undone and the message is returned. It has a shared session to itself, so it must not put or take rows.
   std::optional<std::string> attempt(const std::function<void()>& work);
-  /// Does `work(first, count)` for `rows` rows by attempts, in order, and halves a range that is refused, down to
-  /// exactly the bad rows, which it returns. `work` changes its own state only once the server has taken all of a
-  /// range.
-  RowErrors narrow(std::size_t rows, OnRefusal on_refusal,
-                   const std::function<void(std::size_t first, std::size_t count)>& work);
 
  private:
   class GuardedStatement;
