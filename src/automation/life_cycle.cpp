@@ -105,7 +105,8 @@ void withdraw_followers(Repository& repository, const Job& failed, const Request
 
 /// The job's own status tells of its latest date, so a run for an earlier one leaves it as it was.
 void close_session(Repository& repository, Job& job, const Request& request, const Outcome& outcome, Status status) {
-  job.status = request.date < job.last_date ? request.prior_status : status;
+  const bool was_withdrawn = request.prior_status == Status::Pending && job.queued_for(job.last_date) == nullptr;
+  job.status = request.date >= job.last_date ? status : was_withdrawn ? Status::Ready : request.prior_status;
   job.ended = repository.now().text();
   job.running_script.clear();
   job.session = request.session + 1;
@@ -136,9 +137,15 @@ void record_locations(Repository& repository, const Job& job, const Request& req
 }
 
 bool enqueue(Repository& repository, Job& job, const Request& request) {
-  if (job.queued_for(request.date) != nullptr) return false;
-  repository.put(job, request);
-  return true;
+  const Request* queued = job.queued_for(request.date);
+  if (queued == nullptr) {
+    repository.put(job, request);
+  } else if (request.streams && !queued->streams) {
+    Request both = *queued;
+    both.streams = true;
+    repository.put(job, both, queued->key());
+  }
+  return queued == nullptr;
 }
 
 void admit(Repository& repository, Job& job, Request request) {

@@ -3,6 +3,7 @@
 #include "automation/catalog.h"
 #include "automation/definitions/definitions.h"
 #include "samovar/error.h"
+#include "samovar/sdk/encoding.h"
 #include "samovar/sdk/strings.h"
 
 namespace samovar::automation {
@@ -22,7 +23,8 @@ std::optional<std::string> expectation(const ColumnSpec& column, const std::stri
     if (column.least == column.most) return fmt::format("{} of {}", column.most, column.letters_name);
     return fmt::format("{} to {} {}", column.least, column.most, column.letters_name);
   }
-  if (value.find('\0') != std::string::npos || (column.is_key() && value.empty())) return "some text";
+  const bool is_text = value.find('\0') == std::string::npos && valid_utf8_size(value) == value.size();
+  if (!is_text || (column.is_key() && value.empty())) return "some UTF-8 text";
   if (column.name == "Frequency" && !parse_frequency(value)) return "codes -1, 0, 1 to 31 or 41 to 47, with commas";
   return {};
 }

@@ -37,12 +37,17 @@ std::optional<std::string> read_start(const std::string& path, std::size_t limit
 
 Inbox::Inbox(std::string folder)
     : folder_(std::move(folder)), events_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC), "cannot watch " + folder_) {
-  constexpr std::uint32_t wanted = IN_CREATE | IN_MODIFY | IN_CLOSE_WRITE | IN_MOVE | IN_DELETE | IN_ONLYDIR;
-  if (inotify_add_watch(events_.get(), folder_.c_str(), wanted) < 0) fail_with_errno("cannot watch " + folder_);
+  if (!watch()) fail_with_errno("cannot watch " + folder_);
   // Network drives refuse a lease whether or not there is a writer.
   struct statfs drive {};
   statfs(folder_.c_str(), &drive);
   has_leases_ = drive.f_type != NFS_SUPER_MAGIC && drive.f_type != CIFS_SUPER_MAGIC && drive.f_type != SMB2_SUPER_MAGIC;
+}
+
+bool Inbox::watch() {
+  constexpr std::uint32_t wanted = IN_CREATE | IN_MODIFY | IN_CLOSE_WRITE | IN_MOVE | IN_DELETE | IN_ONLYDIR;
+  is_readable_ = inotify_add_watch(events_.get(), folder_.c_str(), wanted) >= 0;
+  return is_readable_;
 }
 
 std::vector<std::string> Inbox::take_news(std::int64_t now, bool scans) {
@@ -83,12 +88,16 @@ void Inbox::note(const std::string& name, Seen seen, std::int64_t now) {
 
 void Inbox::scan(std::int64_t now, std::vector<std::string>& news) {
   std::set<std::string> present;
-  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
-    const std::string& name = *present.insert(entry.path().filename()).first;
+  // The folder may have been made or mounted anew.
+  watch();
+  std::error_code error;
+  for (std::filesystem::directory_iterator at(folder_, error), end; at != end; at.increment(error)) {
+    const std::string& name = *present.insert(at->path().filename()).first;
     if (files_.contains(name)) continue;
     note(name, Seen::Found, now);
     news.push_back(name);
   }
+  is_readable_ &= !error;
   std::erase_if(files_, [&](const auto& file) { return !present.contains(file.first); });
 }
 

@@ -29,6 +29,8 @@ class Inbox {
   /// Readable when there is news.
   int descriptor() const { return events_.get(); }
   std::string path(const std::string& name) const { return folder_ + "/" + name; }
+  /// Whether the last scan could list the folder.
+  bool is_readable() const { return is_readable_; }
 
   /// The names that have come, gone or been closed since the last call. With `scans` it also lists the folder.
   std::vector<std::string> take_news(std::int64_t now, bool scans);
@@ -44,6 +46,7 @@ class Inbox {
     std::int64_t since = 0;
   };
 
+  bool watch();
   void note(const std::string& name, Seen seen, std::int64_t now);
   void handle(const std::string& name, std::uint32_t mask, std::int64_t now);
   void scan(std::int64_t now, std::vector<std::string>& news);
@@ -52,6 +55,7 @@ class Inbox {
 
   std::string folder_;
   Descriptor events_;
+  bool is_readable_ = true;
   bool has_leases_ = true;
   std::map<std::string, File> files_;
 };

@@ -47,7 +47,11 @@ void Receiver::work() {
   const Moment now = repository_.now();
   const bool scans = now.instant >= next_scan_;
   if (scans) next_scan_ = now.instant + settings_.poll_millis;
+  const bool was_readable = inbox_.is_readable();
   const std::vector<std::string> news = inbox_.take_news(now.instant, scans);
+  if (was_readable && !inbox_.is_readable()) {
+    repository_.event(Severity::High, nullptr, "The folder " + settings_.receive + " cannot be read");
+  }
   for (const std::string& name : news) note(name, now);
   if (!news.empty() || now.instant >= next_check_) {
     due_.merge(std::exchange(waiting_for_files_, {}));

@@ -1,0 +1,1 @@
+samovar_add_unit_tests(LIBRARIES samovar_automation GTest::gmock)
