@@ -34,6 +34,11 @@ std::vector<std::string_view> words_of(std::string_view line) {
   return words;
 }
 
+/// Such a data file would meet a control file in the queue folder.
+bool is_queue_name(std::string_view name) {
+  return name.size() > 17 && name[3] == '_' && name.ends_with(".dir") && parse_day(name.substr(name.size() - 12, 8));
+}
+
 /// Returns what is wrong with the line, if anything.
 std::string read_line(std::string_view line, const std::vector<std::string_view>& words, DataFile& file) {
   const auto is_control = [](unsigned char c) { return c < ' ' && c != '\t' && c != '\r'; };
@@ -44,6 +49,7 @@ std::string read_line(std::string_view line, const std::vector<std::string_view>
   if (name.find_first_of("/\\") != std::string_view::npos || name == "." || name == "..") {
     return quote(name) + " is a path; expected the name of a file in the receive folder";
   }
+  if (is_queue_name(name)) return quote(name) + " is a name for a queued control file";
   if (name.size() > longest_name) return fmt::format("the name is longer than {} bytes", longest_name);
   const std::int64_t size = words.size() > 1 ? parse_integer(words[1]).value_or(-1) : -1;
   const std::int64_t records = words.size() > 2 ? parse_integer(words[2]).value_or(-1) : 0;

@@ -54,7 +54,9 @@ class OneServerTest(NetworkTest):
         site.wait_for("NEXT", "Done")
         self.assertEqual(self.read("one/tmp/2027-01-31").split(), ['"word"', '"a"', '"b"', '"c"'])
         self.assertEqual(site.sql("SELECT InputRecord, OutputRecord FROM ETL_Record_Log"), ["3|4"])
-        self.assertIn("Finished processing", site.command("logs", "DWH.LOAD"))
+        log = site.command("logs", "DWH.LOAD")
+        self.assertIn("Finished processing", log)
+        self.assertNotIn("WARNING", log)
         self.assertRegex(site.command("status", "--date", "2027-01-31"), r"DWH.NEXT +2027-01-31 +Done")
 
     def test_messages_go_by_mail_and_webhook(self) -> None:

@@ -91,7 +91,8 @@ std::string Session::resolve_argument(const std::string& name) const {
 
 void Session::set_parameters(const std::function<bool(const std::string&, const std::string&)>& set) const {
   for (const auto& [name, value] : command_.parameters) {
-    if (set(name, value)) continue;
+    // A variable may give the same value to a flow that declares no such parameter, as etlauto arranges.
+    if (set(name, value) || engine_.options().variables.find(name) == value) continue;
     log_.warning(fmt::format("the {} declares no parameter {}, so it is not set", program_.flow_kind, quote(name)));
   }
 }

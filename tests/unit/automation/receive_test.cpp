@@ -2,6 +2,7 @@
 #include <fstream>
 
 #include "automation/control_file.h"
+#include "automation/server/inbox.h"
 #include "site.h"
 
 namespace samovar::automation {
@@ -89,6 +90,7 @@ TEST_F(Receive, BadControlFilesGoToCorruptWithTheReason) {
       {"../../secret 3", "line 1: '../../secret' is a path"},
       {secret + " 3", "is a path"},
       {".. 3", "is a path"},
+      {"DWH_HEAD_20270228.dir 3", "is a name for a queued control file"},
       {"link 3", "'link' is not a plain file"},
       {"a.dat 4", "'a.dat' has 3 bytes; expected 4"},
       {"b.dat 3", "'b.dat' is missing"},
@@ -115,7 +117,7 @@ TEST_F(Receive, BadControlFilesGoToCorruptWithTheReason) {
   EXPECT_THAT(events(), HasSubstr("its name holds no real date"));
   EXPECT_THAT(ran(), IsEmpty());
   EXPECT_EQ(home.read("secret"), "abc");
-  EXPECT_THAT(files("fail/corrupt"), testing::Contains("DWH/20270301/dir.sales20270228.16"));
+  EXPECT_THAT(files("fail/corrupt"), testing::Contains("DWH/20270301/dir.sales20270228.17"));
 }
 
 TEST_F(Receive, TakesWindowsLineEndsAndAByteOrderMark) {
@@ -155,6 +157,24 @@ TEST_F(Receive, FilesFoundByLookingSettleForTwoSecondsAndGoOldestFirst) {
   EXPECT_THAT(ran(), IsEmpty());
   pass(1);
   EXPECT_THAT(ran(), ElementsAre("A 2027-02-28", "A 2027-03-01", "A 2027-03-02"));
+}
+
+TEST_F(Receive, ARestartFinishesRecordedMovesAndSparesNewerFiles) {
+  define(loader);
+  server.reset();
+  for (const std::string name : {"left", "replaced"}) {
+    const std::string path = home.write("DATA/receive/" + name, "old");
+    operations->database().execute(
+        "INSERT INTO ETL_File_Move (ETL_Server, Source, Target, Fingerprint) VALUES ('one', ?, ?, ?)",
+        {path, home.path("DATA/complete/" + name), fingerprint(*status_of(path))});
+  }
+  home.write("DATA/complete/left", "in the way");
+  fs::rename(home.path("DATA/receive/replaced"), home.path("DATA/complete/replaced"));
+  home.write("DATA/receive/replaced", "new");
+  start_server();
+  EXPECT_THAT(files("receive"), ElementsAre("replaced"));
+  EXPECT_THAT(files("complete"), ElementsAre("left", "left.1", "replaced"));
+  EXPECT_EQ(home.read("DATA/complete/left"), "old");
 }
 
 TEST_F(Receive, SurvivesTheLossOfItsFolder) {
