@@ -9,7 +9,7 @@
 #include "samovar/registry.h"
 #include "samovar/sdk/date_mask.h"
 #include "samovar/sdk/locale.h"
-#include "support/flow.h"
+#include "samovar/testing.h"
 
 namespace samovar {
 namespace {

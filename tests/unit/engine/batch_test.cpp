@@ -7,7 +7,7 @@
 #include "samovar/sdk/gather.h"
 #include "samovar/sdk/spill.h"
 #include "samovar/sdk/tasks.h"
-#include "support/flow.h"
+#include "samovar/testing.h"
 #include "support/scratch.h"
 
 namespace samovar::test {

@@ -4,7 +4,7 @@
 
 #include "samovar/registry.h"
 #include "samovar/sdk/step.h"
-#include "support/flow.h"
+#include "samovar/testing.h"
 #include "support/scratch.h"
 
 namespace samovar::test {

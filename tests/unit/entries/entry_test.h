@@ -4,7 +4,7 @@
 
 #include "samovar/job.h"
 #include "samovar/sdk/log_text.h"
-#include "support/flow.h"
+#include "samovar/testing.h"
 #include "support/scratch.h"
 
 namespace samovar::test {

@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "support/flow.h"
+#include "samovar/testing.h"
 
 namespace samovar::test {
 namespace {

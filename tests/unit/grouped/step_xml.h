@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "support/flow.h"
+#include "samovar/testing.h"
 
 namespace samovar::test {
 

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "fixture.h"
-#include "support/flow.h"
+#include "samovar/testing.h"
 
 namespace samovar::test {
 namespace {

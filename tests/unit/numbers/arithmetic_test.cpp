@@ -6,7 +6,7 @@
 #include <random>
 
 #include "samovar/error.h"
-#include "support/flow.h"
+#include "samovar/testing.h"
 
 namespace samovar {
 namespace {

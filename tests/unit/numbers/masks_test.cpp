@@ -10,7 +10,7 @@
 #include "samovar/sdk/convert.h"
 #include "samovar/sdk/number_mask.h"
 #include "samovar/sdk/number_text.h"
-#include "support/flow.h"
+#include "samovar/testing.h"
 
 namespace samovar {
 namespace {

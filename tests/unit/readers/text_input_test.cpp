@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "samovar/sdk/strings.h"
-#include "support/flow.h"
+#include "samovar/testing.h"
 #include "support/scratch.h"
 
 namespace samovar::test {

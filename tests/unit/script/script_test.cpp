@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "samovar/job.h"
-#include "support/flow.h"
+#include "samovar/testing.h"
 
 namespace samovar::test {
 namespace {

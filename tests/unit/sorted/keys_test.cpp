@@ -10,7 +10,7 @@
 #include "samovar/expr/unicode.h"
 #include "samovar/registry.h"
 #include "samovar/sdk/sorter.h"
-#include "support/flow.h"
+#include "samovar/testing.h"
 
 namespace samovar::test {
 namespace {

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <random>
 
-#include "support/flow.h"
+#include "samovar/testing.h"
 
 namespace samovar::test {
 namespace {

@@ -11,7 +11,7 @@
 #include "samovar/expr/unicode.h"
 #include "samovar/registry.h"
 #include "samovar/sdk/locale.h"
-#include "support/flow.h"
+#include "samovar/testing.h"
 
 namespace samovar::test {
 namespace {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "support/flow.h"
+#include "samovar/testing.h"
 
 namespace samovar::test {
 namespace {

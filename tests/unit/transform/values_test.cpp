@@ -3,7 +3,7 @@
 #include <set>
 
 #include "samovar/sdk/regex.h"
-#include "support/flow.h"
+#include "samovar/testing.h"
 
 namespace samovar::test {
 namespace {
