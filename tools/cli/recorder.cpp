@@ -1,8 +1,7 @@
 #include "cli/recorder.h"
 
-#include <sys/resource.h>
-
 #include <algorithm>
+#include <fstream>
 
 #include "samovar/job.h"
 #include "samovar/sdk/context.h"
@@ -18,6 +17,16 @@ constexpr std::size_t most_rejects = 10;
 constexpr std::size_t most_entries = 2000;
 
 double seconds_of(std::chrono::nanoseconds time) { return std::chrono::duration<double>(time).count(); }
+
+/// Not getrusage's figure, which starts at the peak of the program that started this one.
+std::size_t peak_resident_bytes() {
+  std::ifstream status("/proc/self/status");
+  std::size_t kilobytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kilobytes;
+  }
+  return kilobytes << 10;
+}
 
 /// A lazy value shows as it was read, which matters most when it does not convert.
 std::string text_of(const Batch& batch, std::size_t field, std::size_t row, const Conventions& conventions) {
@@ -131,8 +140,6 @@ void Recorder::flow_ends(Execution& flow, const Result& result) {
 }
 
 void Recorder::finish(Execution& root, const Result& result) {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
   report_.name = root.flow().name;
   report_.file = root.flow().source.file;
   report_.start_millis = root.start_time();
@@ -141,7 +148,7 @@ void Recorder::finish(Execution& root, const Result& result) {
   if (!result.success && result.error) report_.error = SecretValues(root.variables()).hide(result.error->what());
   report_.memory_budget = root.memory().limit();
   report_.memory_held = root.memory().peak();
-  report_.memory_resident = static_cast<std::size_t>(usage.ru_maxrss) << 10;
+  report_.memory_resident = peak_resident_bytes();
   report_.spilled = root.memory().spilled_bytes();
   std::stable_sort(report_.timeline.begin(), report_.timeline.end(),
                    [](const auto& a, const auto& b) { return a.start < b.start; });
