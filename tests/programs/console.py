@@ -92,7 +92,8 @@ class ConsoleTest(ProgramTest):
 
     def setUp(self) -> None:
         super().setUp()
-        self.environment |= {"AUTO_HOME": str(self.folder), "AUTO_CONSOLE": "0", "AUTO_SERVER": "one"}
+        self.environment |= {"AUTO_HOME": str(self.folder), "AUTO_CONSOLE": "0", "AUTO_SERVER": "one",
+                             "AUTO_REPOSITORY": self.repository()}
         self.etlauto("init")
         subprocess.run(["cp", "-r", EXAMPLE / "APP", self.folder], check=True)
         self.etlauto("apply", str(EXAMPLE / "definitions.yaml"))
@@ -101,6 +102,9 @@ class ConsoleTest(ProgramTest):
         self.server = self.start("etlauto", "serve")
         self.port = int(read_until(self.server, r"Console: http://127\.0\.0\.1:(\d+)/"))
         self.api = Client(self.port, Authorization=f"Bearer {self.token}")
+
+    def repository(self) -> str:
+        return str(self.folder / "etc/ETL.db")
 
     def etlauto(self, *arguments: str, code: int = 0, stdin: str = "") -> str:
         done = subprocess.run([BIN / "etlauto", *arguments], env=self.environment, input=stdin, text=True,

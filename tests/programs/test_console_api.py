@@ -7,11 +7,14 @@ import sqlite3
 import ssl
 import subprocess
 import time
+import unittest
 from contextlib import closing
 from datetime import date
 from pathlib import Path
+from urllib.parse import quote
 
 from .console import EXAMPLE, Client, ConsoleTest, eventually, read_until
+from .database import SERVERS
 from .harness import BIN, ROOT, ProgramTest
 
 DAY = "2024-03-01"
@@ -23,7 +26,7 @@ CHANGES = ["run", "force", "rerun", "backfill", "cancel", "reset", "enable", "di
 
 class Access(ConsoleTest):
     def sql(self, statement: str) -> None:
-        with closing(sqlite3.connect(self.folder / "etc/ETL.db", timeout=60)) as repository, repository:
+        with closing(sqlite3.connect(self.repository(), timeout=60)) as repository, repository:
             repository.execute(statement)
 
     def test_strangers_get_only_the_page(self) -> None:
@@ -122,6 +125,7 @@ class Access(ConsoleTest):
         run = f"job=STG.ORDERS&session={self.api.get('runs?job=STG.ORDERS')[0]['JobSessionID']}"
         report = self.api.send("GET", f"/api/report?{run}&script=orders0100.ktr")
         self.assertIn(b"Drop cancelled", report.body)
+        self.assertNotIn(b"WARNING", self.api.send("GET", f"/api/log?{run}&script=orders0100.ktr").body)
         self.assertEqual(report.headers["Content-Type"], "text/html; charset=utf-8")
         self.assertIn("sandbox;", report.headers["Content-Security-Policy"])
         self.write("secret.txt", "private")
@@ -139,7 +143,7 @@ class Work(ConsoleTest):
     def test_bad_input(self) -> None:
         job = {"job": "STG.ORDERS"}
         for path, body, words in [
-                ("why", None, "job is missing"), ("why?job=STG.X'--", None, "X'--"), ("why?job=%ff", None, "no job"),
+                ("why", None, "job is missing"), ("why?job=STG.X'--", None, "X'--"), ("why?job=%ff", None, "UTF-8"),
                 ("runs?limit=-1", None, "whole number"), ("runs?limit=100001", None, "at most"),
                 ("status?from=2024-02-30", None, "2024-02-30"), ("events?status=Z", None, "O, A or C"),
                 ("runs?job=STG.ORDERS%00x", None, "NUL"), ("run", "{", "not a JSON object"),
@@ -207,7 +211,7 @@ class Work(ConsoleTest):
         self.finish(self.server)
 
     def test_addresses(self) -> None:
-        self.environment["AUTO_HOME"] = str(self.folder / "second")
+        self.environment |= {"AUTO_HOME": str(self.folder / "second"), "AUTO_REPOSITORY": ""}
         self.etlauto("init")
         for address, words in (str(self.port), "cannot listen"), (":80", "expected PORT"), ("70000", "expected PORT"):
             self.environment["AUTO_CONSOLE"] = address
@@ -225,6 +229,26 @@ class Work(ConsoleTest):
         with closing(http.client.HTTPSConnection("127.0.0.1", int(port), context=trust)) as connection:
             connection.request("GET", "/api/jobs")
             self.assertEqual(connection.getresponse().status, 401)
+
+
+class OnPostgresql(ConsoleTest):
+    def repository(self) -> str:
+        unittest.addModuleCleanup(SERVERS.close)
+        self.database = SERVERS.get("postgresql").create()
+        given = SERVERS.get("postgresql").variables(self.database)
+        login = f"{given['DB_USER']}:{quote(given['DB_PASSWORD'])}"
+        return f"postgresql://{login}@127.0.0.1:{given['DB_PORT']}/{self.database}"
+
+    def test_every_view_and_a_lost_connection(self) -> None:
+        self.deliver("orders", DAY)
+        self.api.wait_for("RPT.DAILY", DAY)
+        client = Client(self.port)
+        client.log_in("olga", self.password)
+        for view in VIEWS:
+            self.assertTrue(client.get(view), view)
+        SERVERS.get("postgresql").sql(self.database, "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity"
+                                      " WHERE datname = current_database() AND pid <> pg_backend_pid()")
+        self.assertEqual([client.send("GET", "/api/jobs").status for _ in range(2)], [503, 200])
 
 
 class Demo(ProgramTest):

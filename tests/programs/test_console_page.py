@@ -4,6 +4,10 @@ from .console import Browser, ConsoleTest
 
 DAY = "2024-03-01"
 HOSTILE = "<img src=x onerror=alert(1)></pre><b>bold</b>"
+LINKS_BEHIND_JOBS = """[...document.querySelectorAll('.graph .link')].filter(link =>
+  Array.from({length: link.getTotalLength() - 3}, (_, i) => link.getPointAtLength(i + 3)).some(point =>
+    [...document.querySelectorAll('.node rect')].some(box => box.isPointInFill(point))))
+  .map(link => link.textContent)"""
 
 
 class Page(ConsoleTest):
@@ -49,6 +53,8 @@ class Page(ConsoleTest):
 
     def repair_a_job(self) -> None:
         self.browser.click("Graph")
+        self.browser.see("RPT.FINANCE", "//*[@class='graph']")
+        self.assertEqual(self.browser.evaluate(LINKS_BEHIND_JOBS), [])
         self.browser.act("//*[@class='name'][.='RPT.FINANCE']", "click")
         self.browser.see("STG.RATES", "//p[@class='reason']")
         self.assertEqual(self.browser.evaluate("[...document.querySelectorAll('.link')].map(link => link.textContent)"),
@@ -65,11 +71,13 @@ class Page(ConsoleTest):
     def watch_a_log(self) -> None:
         # The last character's two bytes reach the page in separate pieces.
         self.write("APP/RPT/DAILY/bin/daily0200.sh",
-                   f"printf '{HOSTILE} caf\\303'; until [ -e \"$AUTO_HOME/go\" ]; do sleep 0.1; done; printf '\\251'")
+                   f"seq 400000; printf '{HOSTILE} caf\\303'\n"
+                   "until [ -e \"$AUTO_HOME/go\" ]; do sleep 0.1; done; printf '\\251'")
         self.go("job?job=RPT.DAILY&date=2024-03-02")
         self.confirm("Force")
         self.browser.act("//tr[td='Running']//a", "click")
         self.browser.see(f"{HOSTILE} caf", "//pre")
+        self.browser.see("Only the end of this log")
         self.write("go", "")
         self.browser.see(f"{HOSTILE} café", "//pre")
         self.browser.see("Done", "//h1")

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "samovar/error.h"
+#include "samovar/sdk/encoding.h"
 #include "samovar/sdk/strings.h"
 
 namespace samovar::automation::console {
@@ -42,17 +43,20 @@ Filter filter(const Context& c) {
 Downstream downstream(const Context& c) { return c.parameters.flag("downstream") ? Downstream::Yes : Downstream::No; }
 
 /// The caller names a script, never a path. The path that the repository has for it is not trusted either.
-void check_output_is_in_log_folder(const Context& c, Output output) {
+/// Returns the file's size, or 0 if there is none.
+std::uintmax_t check_output(const Context& c, Output output) {
   namespace fs = std::filesystem;
   const Table steps = c.operations.steps(job(c), c.parameters.number("session"));
   const auto column =
       std::find(steps.columns.begin(), steps.columns.end(), output == Output::Log ? "LogFile" : "ReportFile");
   for (const Row& step : steps.rows) {
     const std::string& file = step[column - steps.columns.begin()];
-    if (step[0] != c.parameters.required("script") || file.empty()) continue;
-    const fs::path inside = fs::weakly_canonical(file).lexically_relative(fs::canonical(c.operations.settings().log));
+    if (step[0] != c.parameters.required("script") || !fs::exists(file)) continue;
+    const fs::path inside = fs::relative(file, c.operations.settings().log);
     if (inside.empty() || *inside.begin() == "..") fail(ErrorKind::Invalid, "That file is not in the log folder");
+    return fs::file_size(file);
   }
+  return 0;
 }
 
 OutputPiece read_piece(const Context& c, Output output, std::int64_t offset) {
@@ -62,17 +66,18 @@ OutputPiece read_piece(const Context& c, Output output, std::int64_t offset) {
 
 /// As bytes, since a piece may end inside a character.
 Reply log_piece(const Context& c) {
-  check_output_is_in_log_folder(c, Output::Log);
+  const std::uintmax_t size = check_output(c, Output::Log);
   const OutputPiece piece = read_piece(c, Output::Log, c.parameters.number("offset", 0));
-  return {
-      .body = piece.bytes,
-      .content_type = "text/plain; charset=utf-8",
-      .headers = {{"X-Next-Offset", std::to_string(piece.next_offset)}, {"X-Last", piece.is_last ? "true" : "false"}}};
+  return {.body = piece.bytes,
+          .content_type = "text/plain; charset=utf-8",
+          .headers = {{"X-Next-Offset", std::to_string(piece.next_offset)},
+                      {"X-Size", std::to_string(size)},
+                      {"X-Last", piece.is_last ? "true" : "false"}}};
 }
 
 /// A job can write anything to its report, so the browser is told to give it no rights.
 Reply report(const Context& c) {
-  check_output_is_in_log_folder(c, Output::Report);
+  check_output(c, Output::Report);
   Reply reply{.body = {},
               .content_type = "text/html; charset=utf-8",
               .headers = {{"Content-Security-Policy",
@@ -200,6 +205,7 @@ Parameters::Parameters(const Call& call) : fields_(call.is_post ? members_of(cal
   for (const auto& [name, value] : fields_) {
     // The databases' clients would cut the text there.
     if (value.find('\0') != std::string::npos) fail(ErrorKind::Invalid, "{} holds a NUL character", quote(name));
+    if (valid_utf8_size(value) != value.size()) fail(ErrorKind::Invalid, "{} is not UTF-8", quote(name));
   }
 }
 

@@ -1,6 +1,6 @@
 // What an operator can do to a job. Each action asks first, in a dialog.
 
-import {isOperator, post, session} from './api.js';
+import {isOperator, post, today} from './api.js';
 import {button, html, labelled, messageOf, note, toast} from './dom.js';
 import {update} from './live.js';
 
@@ -32,10 +32,11 @@ function ask(label, job, date) {
   const {path, fields, help} = actions[label];
   const refusal = html('p', {class: 'error', role: 'alert'});
   const confirm = html('button', {class: 'primary'}, label);
+  const dialog = html('dialog');
   const form = html('form', {}, html('h2', {}, `${label} ${job}`), note(help),
     ...fields.map(name => labelled(labels[name], control(name, date))), refusal,
     html('div', {class: 'buttons'}, button('Cancel', () => dialog.close()), confirm));
-  const dialog = html('dialog', {}, form);
+  dialog.append(form);
   dialog.addEventListener('close', () => dialog.remove());
   form.addEventListener('submit', async event => {
     event.preventDefault();
@@ -55,4 +56,4 @@ function ask(label, job, date) {
 
 /** @param {string[]} names @param {string} job @param {string} date Offered in the dialog; empty for today. */
 export const actionButtons = (names, job, date) => isOperator() && html('div', {class: 'buttons'},
-  ...names.map(name => button(name, () => ask(name, job, date || session.now.slice(0, 10)))));
+  ...names.map(name => button(name, () => ask(name, job, date || today()))));

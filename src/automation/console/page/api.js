@@ -7,6 +7,9 @@ export const session = {user: '', role: '', csrf_token: '', server: '', now: ''}
 
 export const isOperator = () => session.role === 'operator';
 
+/** In the server's zone. */
+export const today = () => session.now.slice(0, 10);
+
 /** @param {Fields} fields */
 export const query = fields => new URLSearchParams(Object.entries(fields).map(([name, value]) => [name, `${value}`]));
 

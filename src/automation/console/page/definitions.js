@@ -15,6 +15,7 @@ const listing = (title, lines, look) =>
 export function definitionsView() {
   const editor = html('textarea',
     {spellcheck: 'false', wrap: 'off', 'aria-label': 'Definitions', readonly: !isOperator()});
+  const lineNumbers = html('pre', {'aria-hidden': 'true'});
   const verdict = html('div');
   const apply = button('Apply', () => applyDraft().catch(showRefusal), 'primary');
   const showRefusal = (/** @type {unknown} */ error) =>
@@ -23,6 +24,7 @@ export function definitionsView() {
   /** @param {string} text */
   function setText(text) {
     if (editor.value !== text) editor.value = text;
+    lineNumbers.textContent = text.split('\n').map((_, i) => i + 1).join('\n');
     draft.text = text;
     apply.disabled = true;
     verdict.replaceChildren();
@@ -50,13 +52,14 @@ export function definitionsView() {
   }
 
   editor.addEventListener('input', () => setText(editor.value));
+  editor.addEventListener('scroll', () => lineNumbers.scrollTo(0, editor.scrollTop));
   setText(draft.text);
   if (draft.text === draft.saved) load().catch(showRefusal);
   return [
     heading('Definitions', isOperator() && html('div', {class: 'buttons'},
       button('Discard edits', () => load().catch(showRefusal)), button('Check', () => check().catch(showRefusal)),
       apply)),
-    note('The text that `etlauto export` prints. Check lists what would change; Apply then replaces all definitions.'),
-    verdict, editor,
+    note('Check lists what your edits would change. Apply then replaces all definitions with this text.'),
+    verdict, html('div', {class: 'editor'}, lineNumbers, editor),
   ];
 }

@@ -1,6 +1,6 @@
 // Jobs by business date.
 
-import {list, session} from './api.js';
+import {list, today} from './api.js';
 import {address, badge, card, heading, html, jobLink, jobSearch, note, runAddress, searched, tabs} from './dom.js';
 import {live} from './live.js';
 
@@ -44,18 +44,22 @@ function grid(jobs, entries, dates) {
     html('tbody', {}, ...jobs.map(line))));
 }
 
+const legend = () => html('p', {class: 'legend'}, ...Object.entries(marks).map(
+  ([status, mark]) => html('span', {class: `badge ${status.toLowerCase()}`}, `${mark} ${status}`)));
+
 /** @param {Row} fields */
 export function gridView(fields) {
-  const today = session.now.slice(0, 10);
-  const to = Date.parse(fields.to) ? shifted(fields.to, 0) : today;
-  const dates = Array.from({length: daysShown}, (_, i) => shifted(to, i + 1 - daysShown));
-  const ending = (/** @type {string} */ date) => address('grid', {...fields, to: date});
-  const moves = {Earlier: ending(shifted(to, -daysShown)), Today: ending(today), Later: ending(shifted(to, daysShown))};
-  const legend = () => html('p', {class: 'legend'}, ...Object.entries(marks).map(
-    ([status, mark]) => html('span', {class: `badge ${status.toLowerCase()}`}, `${mark} ${status}`)));
+  const last = () => Date.parse(fields.to) ? shifted(fields.to, 0) : today();
+  const moved = (/** @type {number} */ days) => address('grid', {...fields, to: days ? shifted(last(), days) : ''});
+  const moves = {Earlier: moved(-daysShown), Today: moved(0), Later: moved(daysShown)};
+  async function load() {
+    const dates = Array.from({length: daysShown}, (_, i) => shifted(last(), i + 1 - daysShown));
+    const [jobs, entries] = await Promise.all(
+      [list('jobs'), list('status', {from: dates[0], to: last(), limit: 100000})]);
+    return {jobs, entries, dates};
+  }
   return [
-    heading('Jobs by date', jobSearch('grid', fields), tabs(moves, to === today ? 'Today' : '')),
-    live(() => Promise.all([list('jobs'), list('status', {from: dates[0], to, limit: 100000})]),
-      ([jobs, entries]) => [card('', grid(searched(jobs, fields), entries, dates), legend())]),
+    heading('Jobs by date', jobSearch('grid', fields), tabs(moves, last() === today() ? 'Today' : '')),
+    live(load, ({jobs, entries, dates}) => [card('', grid(searched(jobs, fields), entries, dates), legend())]),
   ];
 }

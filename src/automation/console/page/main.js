@@ -28,7 +28,11 @@ async function updateView() {
 }
 
 async function keepUpdating() {
-  if (!document.hidden) await updateView();
+  if (session.user && !document.hidden) {
+    // The date moves on, and a login in another tab changes the CSRF token. A failure shows in the view's update.
+    await get('session').then(identity => session.user && Object.assign(session, identity), () => {});
+    await updateView();
+  }
   setTimeout(keepUpdating, updateMillis);
 }
 

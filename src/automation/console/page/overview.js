@@ -43,7 +43,7 @@ const serverTable = servers => table(servers, {
 export const overviewView = () => [
   heading('Overview'),
   live(() => list('jobs'), jobs => [tiles(jobs), card('Running, queued and failed', activeJobs(jobs))]),
+  live(() => list('servers'), servers => [card('Servers', serverTable(servers))]),
   live(() => list('events', {status: 'O', limit: eventsShown}),
     events => [card('Latest open events', eventTable(events))]),
-  live(() => list('servers'), servers => [card('Servers', serverTable(servers))]),
 ];

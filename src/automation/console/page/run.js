@@ -7,7 +7,7 @@ import {live, onUpdate} from './live.js';
 
 /** @typedef {import('./api.js').Row} Row */
 
-const mostCharacters = 1000000;
+const longestTail = 1000000;
 
 /**
  * A box that follows a growing log, and keeps the end of a long one.
@@ -18,7 +18,7 @@ function logPane(script) {
   const cut = note('');
   const pane = html('pre', {class: 'log', tabindex: 0}, text);
   const decoder = new TextDecoder();
-  let offset = '0';
+  let offset = 0;
   let isLast = false;
   let isBusy = false;
 
@@ -26,14 +26,18 @@ function logPane(script) {
   async function readPiece() {
     const response = await request(`api/log?${query({...script, offset})}`);
     const bytes = await response.arrayBuffer();
-    offset = `${response.headers.get('X-Next-Offset')}`;
+    const tailStart = Number(response.headers.get('X-Size')) - longestTail;
+    if (tailStart > 0) cut.textContent = 'Only the end of this log is shown. The command “etlauto logs” prints it all.';
+    if (tailStart > offset) {
+      text.data = '';
+      offset = tailStart;
+      return true;
+    }
+    offset = Number(response.headers.get('X-Next-Offset'));
     isLast = response.headers.get('X-Last') === 'true';
     const isAtEnd = pane.scrollHeight - pane.scrollTop - pane.clientHeight < 8;
     text.appendData(decoder.decode(bytes, {stream: !isLast}));
-    if (text.length > mostCharacters) {
-      text.deleteData(0, text.length - mostCharacters);
-      cut.textContent = 'Only the end of this log is shown; `etlauto logs` prints all of it.';
-    }
+    text.deleteData(0, Math.max(text.length - longestTail, 0));
     if (isAtEnd) pane.scrollTop = pane.scrollHeight;
     return bytes.byteLength > 0 && pane.isConnected;
   }
