@@ -5,26 +5,14 @@ import json
 import os
 import re
 import subprocess
-import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from email.message import Message
-from typing import Any, TypeVar
+from typing import Any
 
-from .harness import BIN, PATIENCE, ROOT, ProgramTest, chromium_flags
+from .harness import PATIENCE, ROOT, ProgramTest, chromium_flags
+from .scheduler import Site, wait_until
 
 EXAMPLE = ROOT / "examples/warehouse"
-T = TypeVar("T")
-
-
-def eventually(look: Callable[[], T], what: str = "it") -> T:
-    """The first true value of look()."""
-    deadline = time.monotonic() + PATIENCE
-    while not (seen := look()):
-        if time.monotonic() > deadline:
-            raise AssertionError(f"waited in vain for {what}")
-        time.sleep(0.1)
-    return seen
 
 
 def read_until(process: "subprocess.Popen[str]", pattern: str) -> str:
@@ -83,8 +71,8 @@ class Client:
         return reply
 
     def wait_for(self, job: str, date: str, status: str = "Done") -> None:
-        eventually(lambda: [row for row in self.get(f"status?job={job}&from={date}&to={date}")
-                            if row["JobStatus"] == status], f"{job} to be {status} for {date}")
+        view = f"status?job={job}&from={date}&to={date}"
+        wait_until(lambda: [row["JobStatus"] for row in self.get(view)] == [status], pause=0.1)
 
 
 class ConsoleTest(ProgramTest):
@@ -92,9 +80,8 @@ class ConsoleTest(ProgramTest):
 
     def setUp(self) -> None:
         super().setUp()
-        self.environment |= {"AUTO_HOME": str(self.folder), "AUTO_CONSOLE": "0", "AUTO_SERVER": "one",
-                             "AUTO_REPOSITORY": self.repository()}
-        self.etlauto("init")
+        self.site = Site(self, ".", self.make_database(), SERVER="one", CONSOLE=0)
+        self.environment = self.site.environment
         subprocess.run(["cp", "-r", EXAMPLE / "APP", self.folder], check=True)
         self.etlauto("apply", str(EXAMPLE / "definitions.yaml"))
         self.password = self.etlauto("add-user", "olga", "operator")
@@ -103,14 +90,12 @@ class ConsoleTest(ProgramTest):
         self.port = int(read_until(self.server, r"Console: http://127\.0\.0\.1:(\d+)/"))
         self.api = Client(self.port, Authorization=f"Bearer {self.token}")
 
-    def repository(self) -> str:
-        return str(self.folder / "etc/ETL.db")
+    def make_database(self) -> str:
+        """The repository's database in PostgreSQL, or empty for SQLite."""
+        return ""
 
     def etlauto(self, *arguments: str, code: int = 0, stdin: str = "") -> str:
-        done = subprocess.run([BIN / "etlauto", *arguments], env=self.environment, input=stdin, text=True,
-                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=PATIENCE)
-        self.assertEqual(done.returncode, code, done.stdout)
-        return done.stdout.strip()
+        return self.site.command(*arguments, code=code, stdin=stdin).strip()
 
     def deliver(self, source: str, date: str) -> None:
         subprocess.run([EXAMPLE / "deliver", self.folder, source, date.replace("-", "")], check=True)
@@ -143,7 +128,7 @@ class Browser:
             if reply.status != 200 and b"stale element" not in reply.body:  # The page may redraw it meanwhile.
                 raise AssertionError(f"{action} {xpath}: {reply.body!r}")
             return reply.status == 200
-        eventually(attempt, xpath)
+        wait_until(attempt)
 
     def click(self, label: str, within: str = "") -> None:
         self.act(f"{within}//*[self::a or self::button][normalize-space()='{label}']", "click")

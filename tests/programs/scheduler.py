@@ -37,9 +37,9 @@ class Site:
         self.environment = test.environment | {f"AUTO_{key}": str(value) for key, value in variables.items()}
         self.command("init")
 
-    def command(self, *words: object, code: int = 0) -> str:
+    def command(self, *words: object, code: int = 0, stdin: str = "") -> str:
         done = subprocess.run([BIN / "etlauto", *map(str, words)], env=self.environment, encoding="utf-8",
-                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=PATIENCE)
+                              input=stdin, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=PATIENCE)
         self.test.assertEqual(done.returncode, code, done.stdout)
         return done.stdout
 
@@ -70,7 +70,7 @@ class Site:
         """The rows, with | between the values."""
         if self.database:
             return SERVERS.get("postgresql").sql(self.database, query).splitlines()
-        with closing(sqlite3.connect(self.home / "etc/ETL.db", timeout=PATIENCE)) as connection:
+        with closing(sqlite3.connect(self.home / "etc/ETL.db", timeout=PATIENCE)) as connection, connection:
             return ["|".join(map(str, row)) for row in connection.execute(query)]
 
     def wait_for(self, job: str, status: str) -> None:

@@ -3,7 +3,6 @@
 import http.client
 import os
 import socket
-import sqlite3
 import ssl
 import subprocess
 import time
@@ -11,11 +10,11 @@ import unittest
 from contextlib import closing
 from datetime import date
 from pathlib import Path
-from urllib.parse import quote
 
-from .console import EXAMPLE, Client, ConsoleTest, eventually, read_until
+from .console import EXAMPLE, Client, ConsoleTest, read_until
 from .database import SERVERS
 from .harness import BIN, ROOT, ProgramTest
+from .scheduler import wait_until
 
 DAY = "2024-03-01"
 VIEWS = ["session", "servers", "jobs", "links", "status", "runs", "files", "why?job=STG.ORDERS", "events", "audit",
@@ -25,10 +24,6 @@ CHANGES = ["run", "force", "rerun", "backfill", "cancel", "reset", "enable", "di
 
 
 class Access(ConsoleTest):
-    def sql(self, statement: str) -> None:
-        with closing(sqlite3.connect(self.repository(), timeout=60)) as repository, repository:
-            repository.execute(statement)
-
     def test_strangers_get_only_the_page(self) -> None:
         for stranger in (Client(self.port), Client(self.port, Authorization="Bearer etl_wrong"),
                          Client(self.port, Authorization="Bearer "), Client(self.port, Cookie=f"etlauto{self.port}=x")):
@@ -80,7 +75,7 @@ class Access(ConsoleTest):
         self.assertEqual(staying.send("GET", "/api/jobs").status, 401)
         self.assertEqual([staying.log_in("olga", tried).status for tried in (self.password, password)], [401, 200])
 
-        ends = {"expired": lambda: self.sql("UPDATE ETL_Token SET ExpireTime = 1 WHERE TokenName = 'expired'"),
+        ends = {"expired": lambda: self.site.sql("UPDATE ETL_Token SET ExpireTime = 1 WHERE TokenName = 'expired'"),
                 "revoked": lambda: self.etlauto("remove-token", "olga", "revoked"),
                 "orphaned": lambda: self.etlauto("remove-user", "olga")}
         for name, end in ends.items():
@@ -133,7 +128,7 @@ class Access(ConsoleTest):
         report_file = Path(self.api.get(f"steps?{run}")[0]["ReportFile"])
         report_file.unlink()
         report_file.symlink_to(self.folder / "secret.txt")
-        self.sql(f"UPDATE ETL_Job_Log SET LogFile = '{self.folder}/LOG/../secret.txt'")
+        self.site.sql(f"UPDATE ETL_Job_Log SET LogFile = '{self.folder}/LOG/../secret.txt'")
         for output in "log", "report":
             self.assertEqual(self.api.send("GET", f"/api/{output}?{run}&script=orders0100.ktr").json(),
                              {"error": "That file is not in the log folder"})
@@ -175,7 +170,7 @@ class Work(ConsoleTest):
         self.api.post("run", job="RPT.FINANCE", date="2024-03-02")
         self.assertEqual(self.api.post("cancel", job="RPT.FINANCE"), {"requests": 1})
         self.assertEqual(self.api.post("rerun", job="DWH.CUSTOMERS"), {"requests": 1})
-        eventually(lambda: [run["JobStatus"] for run in self.api.get("runs?job=DWH.CUSTOMERS")] == ["Done"] * 2)
+        wait_until(lambda: [run["JobStatus"] for run in self.api.get("runs?job=DWH.CUSTOMERS")] == ["Done"] * 2)
         self.api.post("disable", job="RPT.DAILY")
         self.assertEqual(self.api.post("backfill", job="RPT.DAILY", to=DAY, **{"from": "2024-02-28"}), {"requests": 3})
 
@@ -206,12 +201,12 @@ class Work(ConsoleTest):
             time.sleep(1)
             return wakings() == before
         self.api.get("jobs")
-        eventually(sleeps, "a second in which no thread wakes")
+        wait_until(sleeps)
         self.server.terminate()
         self.finish(self.server)
 
     def test_addresses(self) -> None:
-        self.environment |= {"AUTO_HOME": str(self.folder / "second"), "AUTO_REPOSITORY": ""}
+        self.environment["AUTO_HOME"] = str(self.folder / "second")
         self.etlauto("init")
         for address, words in (str(self.port), "cannot listen"), (":80", "expected PORT"), ("70000", "expected PORT"):
             self.environment["AUTO_CONSOLE"] = address
@@ -232,12 +227,9 @@ class Work(ConsoleTest):
 
 
 class OnPostgresql(ConsoleTest):
-    def repository(self) -> str:
+    def make_database(self) -> str:
         unittest.addModuleCleanup(SERVERS.close)
-        self.database = SERVERS.get("postgresql").create()
-        given = SERVERS.get("postgresql").variables(self.database)
-        login = f"{given['DB_USER']}:{quote(given['DB_PASSWORD'])}"
-        return f"postgresql://{login}@127.0.0.1:{given['DB_PORT']}/{self.database}"
+        return SERVERS.get("postgresql").create()
 
     def test_every_view_and_a_lost_connection(self) -> None:
         self.deliver("orders", DAY)
@@ -246,8 +238,8 @@ class OnPostgresql(ConsoleTest):
         client.log_in("olga", self.password)
         for view in VIEWS:
             self.assertTrue(client.get(view), view)
-        SERVERS.get("postgresql").sql(self.database, "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity"
-                                      " WHERE datname = current_database() AND pid <> pg_backend_pid()")
+        self.site.sql("SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity"
+                      " WHERE datname = current_database() AND pid <> pg_backend_pid()")
         self.assertEqual([client.send("GET", "/api/jobs").status for _ in range(2)], [503, 200])
 
 
