@@ -43,7 +43,7 @@ struct OutputPiece {
 /// Everything that an operator can see and do, for the commands and the console alike. It talks only to the repository,
 /// so it works whether or not a server runs; a change wakes the servers.
 ///
-/// A job is named "SYS.JOB" and a date "2027-01-31" or "20270131". A bad argument or a change that is refused throws an
+/// A job's id is "SYS.JOB" and a date "2027-01-31" or "20270131". A bad argument or a change that is refused throws an
 /// Invalid error whose text is meant for the user; an Io error means the repository. One thread at a time.
 class Operations {
  public:
@@ -93,7 +93,7 @@ class Operations {
   OutputPiece read_output(const std::string& job, std::int64_t session, const std::string& script, Output output,
                           std::int64_t offset);
   /// Why the job is not running, or what it is running, in a few sentences.
-  std::vector<std::string> why(const std::string& job);
+  std::vector<std::string> why(const std::string& id);
   /// Job, ReceivedFile, TXDate, FileSize, ExpectedRecord, ReceivedTime, Status, Location. Newest first.
   Table received_files(const Filter& filter);
   /// EventID, LogTime, Severity (H, M, L), EventStatus (O open, A acknowledged, C closed), Job, ETL_Server,
@@ -108,20 +108,20 @@ class Operations {
   // Changes. Each is written to the audit trail.
 
   /// Queues the job without data files. It waits for its status, dependencies and time window.
-  void run(const Actor& actor, const std::string& job, const std::string& date);
+  void run(const Actor& actor, const std::string& id, const std::string& date);
   /// Starts the job unchecked. If a request for that date is queued, that one starts, with its data files.
-  void force(const Actor& actor, const std::string& job, const std::string& date);
+  void force(const Actor& actor, const std::string& id, const std::string& date);
   /// Runs a date again with the data files that it had; an empty date is the job's last. Returns the requests made.
-  std::int64_t rerun(const Actor& actor, const std::string& job, const std::string& date, Downstream downstream);
+  std::int64_t rerun(const Actor& actor, const std::string& id, const std::string& date, Downstream downstream);
   /// Runs each date of the range on which the job is due, oldest first. Returns the requests made.
-  std::int64_t backfill(const Actor& actor, const std::string& job, const std::string& from, const std::string& to,
+  std::int64_t backfill(const Actor& actor, const std::string& id, const std::string& from, const std::string& to,
                         Downstream downstream);
   /// Drops the job's queued requests for a date, or all if it is empty, and returns how many. Their data files go to
   /// fail/error.
-  std::int64_t cancel(const Actor& actor, const std::string& job, const std::string& date);
+  std::int64_t cancel(const Actor& actor, const std::string& id, const std::string& date);
   /// Sets Last_JobStatus to Ready or Done, and Last_TXDate unless `date` is empty.
-  void reset(const Actor& actor, const std::string& job, const std::string& status, const std::string& date);
-  void set_enabled(const Actor& actor, const std::string& job, bool enabled);
+  void reset(const Actor& actor, const std::string& id, const std::string& status, const std::string& date);
+  void set_enabled(const Actor& actor, const std::string& id, bool enabled);
   void acknowledge_event(const Actor& actor, std::int64_t event);
   void close_event(const Actor& actor, std::int64_t event);
   /// For a change made through `database`.

@@ -29,7 +29,8 @@ class Benchmark(ProgramTest):
     def latency(self, blocked: int) -> None:
         site = self.make_site(f"blocked{blocked}")
         held = [f"DWH.B{number}" for number in range(blocked)]
-        site.define("{job: DWH.A, sources: [A]}", "DWH.NEVER", f"{{job: DWH.V, JobType: V, streams: [{','.join(held)}]}}",
+        site.define("{job: DWH.A, sources: [A]}", "DWH.NEVER",
+                    f"{{job: DWH.V, JobType: V, streams: [{','.join(held)}]}}",
                     *(f"{{job: {name}, dependencies: [DWH.NEVER]}}" for name in held))
         site.script("A", "echo > $AUTO_HOME/pipe")
         server = site.serve()

@@ -33,7 +33,8 @@ class Site:
         self.test, self.home, self.database = test, test.folder / name, database
         variables = {"HOME": self.home, "SERVER": name, "CONSOLE": "off", **variables}
         if database:
-            variables["REPOSITORY"] = f"postgresql://etl:s3%27cret@127.0.0.1:{SERVERS.get('postgresql').port}/{database}"
+            port = SERVERS.get("postgresql").port
+            variables["REPOSITORY"] = f"postgresql://etl:s3%27cret@127.0.0.1:{port}/{database}"
         self.environment = test.environment | {f"AUTO_{key}": str(value) for key, value in variables.items()}
         self.command("init")
 

@@ -91,7 +91,8 @@ class OneServerTest(NetworkTest):
         self.assertIn(b"broken", log)
         self.assertNotIn(b"s3cret", log)
 
-        self.write("one/DATA/message/a.msg", 'banner\nSYSTEM: DWH\nJOB: A\nTYPE: Missing\nSUBJECT: é\nCONTENT: "a\n\x1b: 😀')
+        self.write("one/DATA/message/a.msg",
+                   'banner\nSYSTEM: DWH\nJOB: A\nTYPE: Missing\nSUBJECT: é\nCONTENT: "a\n\x1b: 😀')
         wait_until(lambda: calls)
         self.assertEqual(calls[0]["text"], 'é\n"a\n\x1b: 😀')
 

@@ -45,8 +45,21 @@ void check_rows(const TableSpec& table, const std::vector<Record>& records, Prob
   }
 }
 
+/// What a row names, each as "<kind> <name>".
+std::vector<std::string> references_of(const TableSpec& table, const Record& row) {
+  std::vector<std::string> things;
+  const bool is_member = table.name == "ETL_GroupMember";
+  const std::string recipient_kind = table.name == "ETL_Notification" ? row.at("DestType") : "";
+  if (table.is_about_jobs()) things.push_back("job " + job_of(row));
+  if (table.shorthand.size() == 2) things.push_back("job " + shorthand_of(table, row));
+  if (table.name == "ETL_Job") things.push_back("system " + row.at("ETL_System"));
+  if (table.name == "ETL_Job_GroupChild") things.push_back("group " + row.at("GroupName"));
+  if (is_member || recipient_kind == "U") things.push_back("recipient " + row.at("UserName"));
+  if (is_member || recipient_kind == "G") things.push_back("recipient group " + row.at("GroupName"));
+  return things;
+}
+
 void check_references(const Definitions& definitions, Problems& problems) {
-  // What exists, each as "<kind> <name>".
   std::set<std::string> known;
   for (const Record& row : definitions.at("ETL_Sys")) known.insert("system " + row.at("ETL_System"));
   for (const Record& row : definitions.at("ETL_Job")) known.insert("job " + job_of(row));
@@ -59,17 +72,9 @@ void check_references(const Definitions& definitions, Problems& problems) {
   }
   for (const TableSpec& table : definition_tables()) {
     for (const Record& row : definitions.at(table.name)) {
-      const auto need = [&](const std::string& thing) {
+      for (const std::string& thing : references_of(table, row)) {
         if (!known.contains(thing)) problems.push_back(describe(table, row) + ": there is no " + thing);
-      };
-      const bool is_member = table.name == "ETL_GroupMember";
-      const std::string recipient_kind = table.name == "ETL_Notification" ? row.at("DestType") : "";
-      if (table.is_about_jobs()) need("job " + job_of(row));
-      if (table.shorthand.size() == 2) need("job " + shorthand_of(table, row));
-      if (table.name == "ETL_Job") need("system " + row.at("ETL_System"));
-      if (table.name == "ETL_Job_GroupChild") need("group " + row.at("GroupName"));
-      if (is_member || recipient_kind == "U") need("recipient " + row.at("UserName"));
-      if (is_member || recipient_kind == "G") need("recipient group " + row.at("GroupName"));
+      }
     }
   }
 }

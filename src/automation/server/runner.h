@@ -28,7 +28,7 @@ class Runner {
 
   /// What on this server keeps a request from starting.
   Verdict check(const Job& job, const Request& request);
-  void start(Job& job, const Request& request);
+  void start(Job& job, const Request& queued);
   /// Puts away the files of this server's Abandoned requests.
   void tidy(Job& job);
 

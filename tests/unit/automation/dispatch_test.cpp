@@ -38,6 +38,24 @@ TEST_F(Dispatch, OrdersByPriorityDateAndNameWithinTheJobCount) {
   EXPECT_THAT(ran(), ElementsAre("D 2027-03-01", "C 2027-02-28", "A 2027-03-01", "B 2027-03-01"));
 }
 
+TEST_F(Dispatch, ABacklogAddsNoWork) {
+  constexpr int blocked = 500;
+  std::string jobs = "- {job: DWH.A, JobType: V, sources: [SALES]}\n- DWH.NEVER\n";
+  std::string streams;
+  for (int i = 0; i < blocked; ++i) {
+    const std::string name = "DWH.B" + std::to_string(i);
+    jobs += "- {job: " + name + ", dependencies: [DWH.NEVER]}\n";
+    streams += name + ",";
+  }
+  define(jobs + "- {job: DWH.V, JobType: V, streams: [" + streams + "]}");
+  clock_reads = 0;
+  run("V", "2027-03-01");
+  EXPECT_GT(clock_reads.exchange(0), blocked);
+  deliver("dir.sales20270301");
+  EXPECT_EQ(state("A"), "Done 2027-03-01");
+  EXPECT_LT(clock_reads, blocked / 5);
+}
+
 TEST_F(Dispatch, NeighboursNeverRunTogetherEvenThroughADisabledLink) {
   define("- DWH.A\n- {job: DWH.B, dependencies: [{job: DWH.A, Enable: 0}]}\n- DWH.C");
   for (const char* job : {"A", "B", "C"}) {

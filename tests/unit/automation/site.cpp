@@ -13,7 +13,10 @@ Settings Site::settings() {
   variables["AUTO_HOME"] = home.path();
   Settings result([&](const std::string& name) { return variables[name]; });
   result.zone = TimeZone(zone);
-  result.clock = [this] { return clock.load(); };
+  result.clock = [this] {
+    ++clock_reads;
+    return clock.load();
+  };
   return result;
 }
 

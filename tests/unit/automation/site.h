@@ -58,6 +58,8 @@ class Site : public testing::Test {
   std::string zone = "UTC";
   /// Monday, 2027-03-01 10:00 UTC.
   std::atomic<std::int64_t> clock = day_of(2027, 3, 1) * millis_per_day + 10 * millis_per_hour;
+  /// Each look at a request reads the clock, so this measures the server's work.
+  std::atomic<int> clock_reads = 0;
   const Actor ann{"ann"};
   std::unique_ptr<Operations> operations;
   std::unique_ptr<Server> server;
