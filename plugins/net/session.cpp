@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "samovar/expr/unicode.h"
+#include "samovar/sdk/activity.h"
 #include "samovar/sdk/secrets.h"
 #include "samovar/sdk/strings.h"
 #include "trust.h"
@@ -183,6 +184,7 @@ bool Session::wait() {
     if (curl_multi_add_handle(multi_.get(), handle()) != CURLM_OK) require(CURLE_FAILED_INIT);
     phase_ = Phase::Running;
   }
+  const Activity activity(context_, "trying to " + action_);
   while (phase_ == Phase::Running && received_.empty()) advance();
   if (failure_) std::rethrow_exception(failure_);
   return !received_.empty();

@@ -223,6 +223,12 @@ class Outages(DatabaseTest):
                 self.assertIn("stopped", process.communicate()[0])
                 wait_until(lambda: self.sql(busy) == ["0"])
 
+    def test_a_stuck_run_names_its_statement_but_no_password(self) -> None:
+        self.use("sqlite")
+        for comment, shown in ("", self.SLOW["sqlite"]), (" -- password 'hunter2'", "with ..."):
+            flow = self.write_flow({"read": read(self.SLOW["sqlite"] + comment)})
+            self.assertIn(f"is running on db: {shown}\n", self.pan(flow, "--timeout=1", code=124))
+
     def test_the_statement_time_out(self) -> None:
         self.environment["SAMOVAR_VAR_SAMOVAR_DB_STATEMENT_TIMEOUT"] = "1"
         for kind in KINDS:

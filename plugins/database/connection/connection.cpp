@@ -6,8 +6,10 @@
 #include "connection/spool.h"
 #include "connection/sql_text.h"
 #include "samovar/execution.h"
+#include "samovar/sdk/activity.h"
 #include "samovar/sdk/convert.h"
 #include "samovar/sdk/gather.h"
+#include "samovar/sdk/secrets.h"
 #include "samovar/sdk/strings.h"
 
 namespace samovar::database {
@@ -23,6 +25,12 @@ std::vector<std::string> quoted(const Dialect& dialect, std::vector<std::string>
   return names;
 }
 
+/// For an Activity. A statement that may hold a password is told by its first word alone.
+std::string running(const Connection& connection, const std::string& sql) {
+  return fmt::format("running on {}: {}", connection.definition().name,
+                     is_secret_name(sql) ? first_word(sql, connection.dialect().family) + " ..." : sql);
+}
+
 /// Destroys a driver's object, which may talk to the server then, while nobody else uses the session.
 template <class Part>
 void drop(Session& session, std::unique_ptr<Part>& part) {
@@ -35,7 +43,9 @@ void drop(Session& session, std::unique_ptr<Part>& part) {
 class Connection::GuardedStatement : public Statement {
  public:
   GuardedStatement(Connection& connection, const std::string& sql, const RowMeta& fields, StatementOptions options)
-      : connection_(connection), rules_(fields, connection.dialect(), connection.context_.conventions()) {
+      : connection_(connection),
+        rules_(fields, connection.dialect(), connection.context_.conventions()),
+        doing_(running(connection, sql)) {
     check_marks(sql, connection.dialect().family, fields.size());
     connection.call([&] { statement_ = connection.session_->prepare(sql, rules_.fields(), options); });
   }
@@ -44,41 +54,44 @@ class Connection::GuardedStatement : public Statement {
   Outcome run(const Batch& parameters) override {
     const Batch values = rules_.apply(parameters);
     Outcome outcome;
-    connection_.call([&] { outcome = statement_->run(values); });
+    connection_.call([&] { outcome = statement_->run(values); }, doing_);
     return outcome;
   }
 
   Outcome run_each(const Batch& parameters, OnRefusal on_refusal) override {
     const Batch values = rules_.apply(parameters);
     Outcome outcome;
-    connection_.call([&] { outcome = statement_->run_each(values, on_refusal); });
+    connection_.call([&] { outcome = statement_->run_each(values, on_refusal); }, doing_);
     return outcome;
   }
 
   const ParameterRules& rules() const { return rules_; }
+  const std::string& doing() const { return doing_; }
 
  private:
   Connection& connection_;
   ParameterRules rules_;
+  std::string doing_;
   std::unique_ptr<Statement> statement_;
 };
 
 class Connection::GuardedCursor : public Cursor {
  public:
-  GuardedCursor(Connection& connection, std::unique_ptr<Cursor> source)
-      : connection_(connection), source_(std::move(source)) {}
+  GuardedCursor(Connection& connection, std::unique_ptr<Cursor> source, std::string doing)
+      : connection_(connection), source_(std::move(source)), doing_(std::move(doing)) {}
   ~GuardedCursor() override { drop(*connection_.session_, source_); }
 
   const Layout& layout() const override { return source_->layout(); }
   std::optional<Batch> next() override {
     std::optional<Batch> batch;
-    connection_.call([&] { batch = source_->next(); });
+    connection_.call([&] { batch = source_->next(); }, doing_);
     return batch;
   }
 
  private:
   Connection& connection_;
   std::unique_ptr<Cursor> source_;
+  std::string doing_;
 };
 
 class Connection::TableInserter : public Inserter {
@@ -119,7 +132,7 @@ class Connection::TableInserter : public Inserter {
   bool load(const Batch& rows) {
     const Batch values = statement_.rules().apply(rows);
     bool loaded = false;
-    connection_.call([&] { loaded = loader_->load(values); });
+    connection_.call([&] { loaded = loader_->load(values); }, statement_.doing());
     return loaded;
   }
 
@@ -157,12 +170,14 @@ void Connection::open() {
 }
 
 void Connection::open_apart() {
+  const Activity activity(&context_, "connecting to " + definition_->name);
   if (!is_open()) session_ = lease_session(context_.execution(), definition_);
   if (!canceller_) canceller_ = std::make_unique<Canceller>(context_, *session_);
 }
 
-void Connection::call(const std::function<void()>& work) {
+void Connection::call(const std::function<void()>& work, const std::string& doing) {
   open();
+  const Activity activity(doing.empty() ? nullptr : &context_, doing);
   const std::lock_guard lock(session_->mutex());
   const Canceller::Busy busy(*canceller_);
   context_.check_stop();
@@ -191,6 +206,7 @@ bool Connection::in_transaction() const { return is_open() && !session_->autocom
 void Connection::commit() {
   if (shared_ || !in_transaction()) return;
   const Canceller::Busy busy(*canceller_);
+  const Activity activity(&context_, "committing on " + definition_->name);
   // Not a Data error: the rows that a commit fails for have long passed.
   if (const auto refusal = refusal_of([this] { session_->commit(); })) {
     fail(ErrorKind::Io, "cannot commit: {}", *refusal);
@@ -217,7 +233,7 @@ std::int64_t Connection::execute(const std::string& sql) {
     close_idle_sessions(context_.execution());
   }
   std::int64_t count = 0;
-  call([&] { count = session_->execute(sql); });
+  call([&] { count = session_->execute(sql); }, running(*this, sql));
   return count;
 }
 
@@ -233,14 +249,17 @@ std::unique_ptr<Cursor> Connection::stream(const std::string& sql, const Batch& 
   check_marks(sql, dialect().family, rules.fields().size());
   const auto* step = dynamic_cast<const StepContext*>(&context_);
   const QueryOptions options{limit, step != nullptr ? step->batch_rows() : 1000};
+  const std::string doing = running(*this, sql);
   std::unique_ptr<Cursor> cursor;
-  call([&] {
-    // A reader of SQLite holds up every writer of the file.
-    const std::chrono::milliseconds patience{dialect().family == Family::Sqlite ? 200 : 2000};
-    cursor = std::make_unique<GuardedCursor>(*this, session_->open(sql, rules.apply(parameters), options));
-    cursor = spooling(std::move(cursor), context_.execution().memory(), shared_ ? 0 * patience : patience,
-                      [this] { session_->cancel(); });
-  });
+  call(
+      [&] {
+        // A reader of SQLite holds up every writer of the file.
+        const std::chrono::milliseconds patience{dialect().family == Family::Sqlite ? 200 : 2000};
+        cursor = std::make_unique<GuardedCursor>(*this, session_->open(sql, rules.apply(parameters), options), doing);
+        cursor = spooling(std::move(cursor), context_.execution().memory(), shared_ ? 0 * patience : patience,
+                          [this] { session_->cancel(); });
+      },
+      doing);
   return cursor;
 }
 
@@ -274,7 +293,7 @@ std::unique_ptr<Inserter> Connection::inserter(const std::string& table, const s
 }
 
 void Connection::copy_in(const std::string& sql, std::string_view bytes) {
-  call([&] { session_->copy_in(sql, bytes); });
+  call([&] { session_->copy_in(sql, bytes); }, running(*this, sql));
 }
 
 std::string Connection::insert_sql(const std::string& table, const std::vector<std::string>& columns) const {

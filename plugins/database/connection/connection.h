@@ -90,7 +90,7 @@ class Connection {
   class TableInserter;
 
   /// Every use of the session goes through here. A stop before or during `work` throws Interrupted.
-  void call(const std::function<void()>& work);
+  void call(const std::function<void()>& work, const std::string& doing = {});
 
   Context& context_;
   std::shared_ptr<const Definition> definition_;
