@@ -28,8 +28,8 @@ class Mask : public WithSettings<MaskSettings, RowStep> {
     if (row[index_].is_null()) fail(ErrorKind::Data, "{} is empty", settings().field);
     std::string text = row[index_].text();
     int digits = 0;
-    for (auto letter = text.rbegin(); letter != text.rend(); ++letter) {
-      if (*letter >= '0' && *letter <= '9' && ++digits > settings().shown) *letter = '*';
+    for (std::size_t at = text.size(); at-- > 0;) {
+      if (text[at] >= '0' && text[at] <= '9' && ++digits > settings().shown) text[at] = '*';
     }
     row[index_] = text;
     output.put_row(row);

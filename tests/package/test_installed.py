@@ -30,9 +30,8 @@ class Outside(unittest.TestCase):
         return done.stdout
 
     def assert_orders_were_cleaned(self, output: str) -> None:
-        lines = {file.name: len(file.read_text().splitlines()) for file in (self.folder / output).iterdir()}
-        self.assertEqual(len(lines), 2)
-        self.assertEqual(sum(lines.values()) - 1, len((ROOT / "examples/orders/orders.csv").read_text().splitlines()))
+        lines = sorted(len(file.read_text().splitlines()) for file in (self.folder / output).iterdir())
+        self.assertEqual(lines, [1 + 3, 1 + 6])  # the rejects and the clean orders, each with a header
 
 
 class InstalledTree(Outside):
