@@ -93,7 +93,7 @@ class Page(ConsoleTest):
     def edit_definitions(self) -> None:
         self.browser.click("Definitions")
         text = self.api.get("definitions")["text"]
-        self.browser.evaluate("new Promise(function poll(done) { document.querySelector('textarea').value ? done()"
+        self.browser.evaluate("new Promise(function poll(done) { document.querySelector('textarea')?.value ? done()"
                               " : setTimeout(poll, 50, done); })")
         self.browser.act("//textarea", "value", text=f"  - {{job: RPT.EXTRA, Description: '{HOSTILE}', streams: [X]}}")
         self.browser.click("Check")
