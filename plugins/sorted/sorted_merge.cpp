@@ -113,8 +113,9 @@ class SortedMerge : public WithSettings<SortedMergeSettings> {
     const bool checks_order = !is_sorted_again(context());
     std::vector<KeyedInput> inputs;
     // Among equal keys Kettle starts with the last hop (dw-product-dimension-from-xml-and-json).
-    const std::vector<Input*> hops = streams.inputs();
-    for (auto hop = hops.rbegin(); hop != hops.rend(); ++hop) inputs.emplace_back(**hop, keys_.value());
+    std::vector<Input*> hops = streams.inputs();
+    std::reverse(hops.begin(), hops.end());
+    for (Input* hop : hops) inputs.emplace_back(*hop, keys_.value());
     while (true) {
       std::vector<KeyedInput*> live;
       for (KeyedInput& input : inputs) {

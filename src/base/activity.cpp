@@ -23,8 +23,8 @@ std::string activity_of(const Context& context) {
   const auto* board = dynamic_cast<const ActivityBoard*>(&context);
   if (board == nullptr) return {};
   const std::lock_guard lock(board->activities_mutex);
-  for (auto activity = board->activities.rbegin(); activity != board->activities.rend(); ++activity) {
-    if (const auto what = activity->lock()) return SecretValues(context.variables()).hide(*what);
+  for (std::size_t index = board->activities.size(); index-- > 0;) {
+    if (const auto what = board->activities[index].lock()) return SecretValues(context.variables()).hide(*what);
   }
   return {};
 }

@@ -79,7 +79,8 @@ ValueMeta DocumentField::resolved(const Context& context) const {
 }
 
 void DocumentStep::Pending::add(const Document& document, std::size_t count) {
-  if (files.empty() || (document.file && document.file->path != files.back()->path)) files.push_back(document.file);
+  const auto path_of = [](const std::optional<FileInfo>& info) { return info ? std::string_view(info->path) : ""; };
+  if (files.empty() || path_of(document.file) != path_of(files.back())) files.push_back(document.file);
   incoming.insert(incoming.end(), count, document.row);
   file.insert(file.end(), count, static_cast<std::uint32_t>(files.size() - 1));
 }

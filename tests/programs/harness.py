@@ -1,4 +1,5 @@
-"""Runs the built programs in a scratch folder, with nothing of the caller's environment but the PATH."""
+"""Runs the built programs in a scratch folder, with nothing of the caller's environment but PATH and the
+sanitizers' options."""
 
 import os
 import subprocess
@@ -35,6 +36,7 @@ class ProgramTest(unittest.TestCase):
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
         self.environment = {"PATH": os.environ["PATH"], "KETTLE_HOME": str(self.folder / "home")}
+        self.environment |= {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
 
     def write(self, name: str, text: str) -> None:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
