@@ -6,15 +6,13 @@
 #include <dlfcn.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/types.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <string_view>
-
-// Not <unistd.h>: its declarations differ from the definitions below in their parameters' names.
-extern "C" long syscall(long number, ...) noexcept;
 
 namespace {
 
@@ -27,7 +25,7 @@ bool fails(bool needs_space) {
   constexpr std::string_view notice = "fault injected\n";
   if (call == at) syscall(SYS_write, 2, notice.data(), notice.size());
   if (const int signal = std::atoi(kind); signal != 0) {
-    if (call == at) syscall(SYS_kill, syscall(SYS_getpid), signal);
+    if (call == at) syscall(SYS_kill, getpid(), signal);
     return false;
   }
   if (call != at && !(call > at && needs_space && std::string_view(kind) == "lasting")) return false;
@@ -47,6 +45,7 @@ Function* real(Function* /*own*/, const char* name) {
 
 }
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): those of the C library are reserved
 #pragma GCC visibility push(default)
 extern "C" {
 
@@ -73,3 +72,4 @@ int renameat2(int from_folder, const char* from, int to_folder, const char* to, 
 }
 }
 #pragma GCC visibility pop
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

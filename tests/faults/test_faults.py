@@ -58,7 +58,8 @@ class FileFaults(Faults):
         self.environment["SAMOVAR_VAR_java.io.tmpdir"] = str(self.folder / "spill")
         self.write("main.ktr", transformation(
             **numbers(rows), sort=("SortRows", "<fields><field><name>n</name></field></fields>"),
-            plain=writer("plain"), new=writer("new"), packed=writer("packed", options="<compression>GZip</compression>"),
+            plain=writer("plain"), new=writer("new"),
+            packed=writer("packed", options="<compression>GZip</compression>"),
             few=("FilterRows", "<condition>n = 1</condition>"), log=writer("log", "<append>Y</append>")))
         text = "".join(f"{n}\n" for n in range(rows, 0, -1)).encode()
         self.whole = {"plain": text, "new": text, "packed.gz": text, "log": b"old\n1\n"}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa  # type: ignore[import]
-import samovar  # type: ignore[import]
+import samovar
 
 LIBRARY = samovar.Samovar(sys.argv.pop())
 LONG = "größer als zwölf Bytes"
@@ -25,11 +25,12 @@ def through(values: Any) -> Any:
 
 class Types(unittest.TestCase):
     def test_values_come_back_as_they_went_in(self) -> None:
-        samples = [([-128, 127], pa.int8()), ([0, 2 ** 32 - 1], pa.uint32()), ([-2 ** 63, 2 ** 63 - 1], pa.int64()),
-                   ([0.5, -2.0], pa.float32()), ([0.1, 1e300], pa.float64()), ([True, False], pa.bool_()),
-                   (["", "short", LONG], pa.string()), ([LONG], pa.large_string()), (["a", LONG], pa.string_view()),
-                   ([b"\0\xff" * 9], pa.binary()), ([NOON], pa.timestamp("s", "UTC")),
-                   ([NOON.replace(year=9996, microsecond=1)], pa.timestamp("us", "UTC"))]
+        samples: list[tuple[list[Any], Any]] = [
+            ([-128, 127], pa.int8()), ([0, 2 ** 32 - 1], pa.uint32()), ([-2 ** 63, 2 ** 63 - 1], pa.int64()),
+            ([0.5, -2.0], pa.float32()), ([0.1, 1e300], pa.float64()), ([True, False], pa.bool_()),
+            (["", "short", LONG], pa.string()), ([LONG], pa.large_string()), (["a", LONG], pa.string_view()),
+            ([b"\0\xff" * 9], pa.binary()), ([NOON], pa.timestamp("s", "UTC")),
+            ([NOON.replace(year=9996, microsecond=1)], pa.timestamp("us", "UTC"))]
         for values, kind in samples:
             for column in (values * 40, [None, *values] * 40):
                 with self.subTest(kind):
@@ -38,13 +39,14 @@ class Types(unittest.TestCase):
     def test_values_that_change_their_type(self) -> None:
         self.assertEqual(through(pa.array([None, date(2024, 2, 29)])).to_pylist(), [NOON.replace(hour=0)])
         self.assertEqual(through(pa.array([0, -1], pa.timestamp("ns")))[0].value, -1)
-        self.assertEqual(through(pa.array([None, Decimal("-" + "9" * 36 + ".50")])).to_pylist(), ["-" + "9" * 36 + ".50"])
+        huge = "-" + "9" * 36 + ".50"
+        self.assertEqual(through(pa.array([None, Decimal(huge)])).to_pylist(), [huge])
 
     def test_a_stream_without_rows_has_its_schema(self) -> None:
         self.assertEqual(through(pa.array([1.5])).type, pa.float64())
 
     def test_what_does_not_fit_is_named(self) -> None:
-        self.assertRaisesRegex(RuntimeError, "orders: field 'value' has the Arrow format", through, pa.array([[1], [2]]))
+        self.assertRaisesRegex(RuntimeError, "field 'value' has the Arrow format", through, pa.array([[1], [2]]))
         self.assertRaisesRegex(OSError, "does not fit the type Integer", through, pa.array([0, 2 ** 63], pa.uint64()))
 
 

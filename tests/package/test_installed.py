@@ -63,7 +63,7 @@ class InstalledTree(Outside):
 
     def test_the_entry_and_where_plugins_are_found(self) -> None:
         built = self.build("entry")
-        kitchen = [self.prefix / "bin/kitchen.sh", f"-file={self.examples}/entry/check_space.kjb"]
+        kitchen = [f"{self.prefix}/bin/kitchen.sh", f"-file={self.examples}/entry/check_space.kjb"]
         self.assertIn("MB are free", self.call(*kitchen, "--plugin-dir", built))
         self.call(*kitchen, f"-param:MEGABYTES={2 ** 50}", code=1, SAMOVAR_PLUGIN_PATH=str(built))
 
@@ -111,7 +111,8 @@ class Packages(Outside):
         depends = self.call("dpkg-deb", "--field", runtime, "Depends")
         self.assertIn("libpugixml", depends)
         self.assertNotIn("libpq", depends)
-        self.assertRegex(self.call("dpkg-deb", "--field", database, "Depends"), r"libpq5.*samovar \(=|samovar \(=.*libpq5")
+        for package in "libpq5", "samovar (=":
+            self.assertIn(package, self.call("dpkg-deb", "--field", database, "Depends"))
 
         self.call("dpkg-deb", "--extract", runtime, "root")
         self.assertEqual([path for path in self.folder.glob("root/**/pan*") if "libexec" not in path.parts

@@ -31,8 +31,9 @@ def running(file: str) -> Entry:
 
 def job(hops: str, parallel: str = "", **entries: Entry) -> str:
     """Hops read "a>b" on success, "a!b" on failure and "a-b" always."""
+    entries = {"START": ("SPECIAL", "<start>Y</start>"), **entries}
     body = "".join(f"<entry><name>{name}</name><type>{kind}</type><parallel>{name == parallel}</parallel>{options}"
-                   "</entry>" for name, (kind, options) in {"START": ("SPECIAL", "<start>Y</start>"), **entries}.items())
+                   "</entry>" for name, (kind, options) in entries.items())
     links = ""
     for hop in hops.split():
         sign = next(sign for sign in ">!-" if sign in hop)

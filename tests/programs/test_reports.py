@@ -66,7 +66,8 @@ class Reports(ProgramTest):
 
     def test_the_bottleneck_and_dropped_rows(self) -> None:
         self.write("main.ktr", transformation(
-            rows=grid("word", "a", "b", "c"), slow=("Delay", "<timeout>300</timeout><scaletime>milliseconds</scaletime>"),
+            rows=grid("word", "a", "b", "c"),
+            slow=("Delay", "<timeout>300</timeout><scaletime>milliseconds</scaletime>"),
             keep=("FilterRows", "<condition>word = 'a'</condition>")))
         self.pan("-file=main.ktr", "--report=report.json")
         flow, = self.report()["transformations"]

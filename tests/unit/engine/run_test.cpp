@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <array>
 #include <random>
 
 #include "samovar/registry.h"
@@ -90,47 +91,58 @@ TEST(Run, StepsThatWaitForEachOtherFailByName) {
   EXPECT_TRUE(flow.logged("wait for each other")) << flow.log();
 }
 
-/// Every step passes its rows on, so how many each one writes follows from the graph alone.
+struct RandomStep {
+  std::size_t copies;
+  bool copies_rows;
+  std::vector<std::size_t> targets{};
+  std::array<std::size_t, 3> rows{};  ///< That each copy should pass on.
+};
+
+std::vector<RandomStep> add_random_graph(TestFlow& flow, std::mt19937& random) {
+  std::vector<RandomStep> steps;
+  for (std::size_t step = 0, count = 3 + random() % 5; step < count; ++step) {
+    steps.push_back({1 + random() % 3, random() % 3 == 0});
+    const std::string name = std::to_string(step);
+    const std::string options =
+        fmt::format("<copies>{}</copies><distribute>{}</distribute>", steps[step].copies, !steps[step].copies_rows);
+    step == 0 ? flow.source(name, numbers(60), options)
+              : flow.step(name, random() % 2 == 0 ? "InTurn" : "Dummy", options);
+    for (std::size_t from = 0; from < step; ++from) {
+      if (from + 1 < step && random() % 3 != 0) continue;
+      flow.hop(std::to_string(from), name);
+      steps[from].targets.push_back(step);
+    }
+  }
+  steps.front().rows.fill(60);
+  return steps;
+}
+
+/// Adds one copy's rows to those of the copies that it feeds.
+void deal(std::vector<RandomStep>& steps, const RandomStep& from, std::size_t own_copy) {
+  std::vector<std::size_t*> lanes;
+  for (const std::size_t to : from.targets) {
+    for (std::size_t copy = 0; copy < steps[to].copies; ++copy) {
+      if (steps[to].copies != from.copies || copy == own_copy) lanes.push_back(&steps[to].rows.at(copy));
+    }
+  }
+  const std::size_t rows = from.rows.at(own_copy);
+  for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+    *lanes[lane] += from.copies_rows ? rows : (rows + lanes.size() - 1 - lane) / lanes.size();
+  }
+}
+
+/// Every step passes its rows on, so how many each copy gets follows from the graph alone.
 TEST(Run, RandomGraphsEndAndConserveRows) {
   std::mt19937 random(7);
   for (int round = 0; round < 60; ++round) {
     Flows flow(1 + random() % 16);
     flow.info(fmt::format("<size_rowset>{}</size_rowset>", 1 + random() % 30));
-    const std::size_t count = 3 + random() % 5;
-    std::vector<std::size_t> copies(count);
-    std::vector<bool> copies_rows(count);
-    std::vector<std::vector<std::size_t>> targets(count);
-    for (std::size_t step = 0; step < count; ++step) {
-      copies[step] = 1 + random() % 3;
-      copies_rows[step] = random() % 3 == 0;
-      const std::string name = std::to_string(step);
-      const std::string options =
-          fmt::format("<copies>{}</copies><distribute>{}</distribute>", copies[step], !copies_rows[step]);
-      step == 0 ? flow.source(name, numbers(60), options)
-                : flow.step(name, random() % 2 == 0 ? "InTurn" : "Dummy", options);
-      for (std::size_t from = 0; from < step; ++from) {
-        if (from + 1 < step && random() % 3 != 0) continue;
-        flow.hop(std::to_string(from), name);
-        targets[from].push_back(step);
-      }
-    }
+    std::vector<RandomStep> steps = add_random_graph(flow, random);
     ASSERT_TRUE(flow.run().success) << flow.xml() << flow.log();
-
-    std::vector<std::vector<std::size_t>> expected(count, std::vector<std::size_t>(3));
-    std::fill_n(expected[0].begin(), copies[0], 60);
     for (const StepStatus& status : flow.trans().status()) {
-      const std::size_t step = std::stoul(status.step);
-      const std::size_t rows = expected[step][status.copy];
-      ASSERT_EQ(status.counters.read, step == 0 ? 0 : rows) << flow.xml();
-      std::vector<std::size_t*> lanes;
-      for (const std::size_t to : targets[step]) {
-        for (std::size_t copy = 0; copy < copies[to]; ++copy) {
-          if (copies[to] != copies[step] || copy == status.copy) lanes.push_back(&expected[to][copy]);
-        }
-      }
-      for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
-        *lanes[lane] += copies_rows[step] ? rows : (rows + lanes.size() - 1 - lane) / lanes.size();
-      }
+      const RandomStep& step = steps[std::stoul(status.step)];
+      ASSERT_EQ(status.passed_on, step.rows.at(status.copy)) << flow.xml();
+      deal(steps, step, status.copy);
     }
   }
 }
