@@ -1,6 +1,6 @@
 #include "trans/row_set.h"
 
-// ThreadSanitizer cannot see the queue's fences, but it sees the counters that every hand-over passes as well.
+// ThreadSanitizer does not model the queue's fences: see tests/tsan.supp.
 #ifdef __SANITIZE_THREAD__
 #pragma GCC diagnostic ignored "-Wtsan"
 #endif
