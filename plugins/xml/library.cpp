@@ -2,6 +2,8 @@
 
 #include <libxml/parser.h>
 #include <libxml/uri.h>
+#include <libxml/xmlschemastypes.h>
+#include <libxslt/xslt.h>
 
 #include <array>
 #include <cstdarg>
@@ -58,7 +60,8 @@ std::string take(xmlChar* text) {
 }
 
 Session::Session() {
-  [[maybe_unused]] static const bool is_initialised = (xmlInitParser(), true);
+  // Left alone, the libraries would set these up on first use, which is not safe between threads.
+  [[maybe_unused]] static const bool is_initialised = (xmlInitParser(), xmlSchemaInitTypes(), xsltInit(), true);
   generic_ = std::exchange(xmlGenericError, note);
   generic_context_ = std::exchange(xmlGenericErrorContext, this);
   structured_ = std::exchange(xmlStructuredError, note_structured);
