@@ -2,6 +2,7 @@
 #include <chrono>
 
 #include "constant_field.h"
+#include "samovar/sdk/calendar.h"
 #include "samovar/sdk/convert.h"
 #include "samovar/sdk/step.h"
 
@@ -63,8 +64,7 @@ class RowGenerator : public WithSettings<RowGeneratorSettings> {
     const std::chrono::milliseconds pause(context().expand_integer(settings().interval, "the interval", 0));
     for (Value previous;; context().sleep(pause)) {
       context().check_stop();
-      const auto since_1970 = std::chrono::system_clock::now().time_since_epoch();
-      const Value now = Value::of_date(std::chrono::floor<std::chrono::milliseconds>(since_1970).count());
+      const Value now = Value::of_date(current_millis());
       std::vector<Column> columns;
       if (!settings().time_field.empty()) columns.push_back(Column::constant(Type::Date, now, 1));
       if (!settings().previous_time_field.empty()) columns.push_back(Column::constant(Type::Date, previous, 1));

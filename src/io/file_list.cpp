@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 
 #include "io/archive_path.h"
+#include "samovar/sdk/calendar.h"
 #include "samovar/sdk/date_mask.h"
 #include "samovar/sdk/encoding.h"
 #include "samovar/sdk/flow.h"
@@ -156,10 +156,7 @@ OutputNamer::OutputNamer(const OutputNaming& naming, const StepContext& context)
     : extension_(context.expand(naming.extension)) {
   std::string mask = std::string(naming.add_date ? "_yyyyMMdd" : "") + (naming.add_time ? "_HHmmss" : "");
   if (naming.use_mask && !naming.mask.empty()) mask = naming.mask;
-  if (!mask.empty()) {
-    const auto now = std::chrono::system_clock::now().time_since_epoch();
-    suffix_ = DateMask(mask, context.conventions()).format(now / std::chrono::milliseconds(1));
-  }
+  if (!mask.empty()) suffix_ = DateMask(mask, context.conventions()).format(current_millis());
   if (naming.add_copy) suffix_ += "_" + std::to_string(context.copy());
   // Kettle spells out the missing partition of a step that is not partitioned.
   if (naming.add_partition) suffix_ += "_" + (context.partition_id().empty() ? "null" : context.partition_id());
