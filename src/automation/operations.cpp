@@ -61,7 +61,7 @@ void settle_imported_state(Definitions& definitions) {
   for (Record& source : definitions.at("ETL_Job_Source")) source.at("Source") = upper_ascii(source.at("Source"));
 }
 
-std::size_t import_received_files(Database& from, Database& to) {
+std::size_t import_received_files(Database& from, Database& to, const Moment& now) {
   std::vector<Record> files = read_foreign_table(from, "ETL_Received_File",
                                                  {"ETL_System", "ETL_Job", "JobSessionID", "ReceivedFile", "FileSize",
                                                   "ExpectedRecord", "ArrivalTime", "ReceivedTime", "Location"});
@@ -69,6 +69,8 @@ std::size_t import_received_files(Database& from, Database& to) {
     for (const char* name : {"JobSessionID", "FileSize", "ExpectedRecord"}) {
       file[name] = std::to_string(static_cast<std::int64_t>(parse_double(file[name]).value_or(0)));
     }
+    // Housekeeping would take a record without a readable time for the oldest, and its file could be loaded again.
+    if (!parse_day(file["ReceivedTime"].substr(0, 10))) file["ReceivedTime"] = now.text();
     file["Status"] = "Done";
     insert_record(to, "ETL_Received_File", file);
   }
@@ -179,7 +181,8 @@ std::vector<std::string> Operations::import_repository(const Actor& actor) {
     if (!repository_->catalog().jobs.empty()) fail(ErrorKind::Invalid, "This repository has jobs already");
     replace_definitions(*repository_, definitions);
     for (const auto& [table, records] : definitions) lines.push_back(fmt::format("{}: {} rows", table, records.size()));
-    lines.push_back(fmt::format("ETL_Received_File: {} rows", import_received_files(old, database())));
+    const std::size_t files = import_received_files(old, database(), repository_->now());
+    lines.push_back(fmt::format("ETL_Received_File: {} rows", files));
     return join(lines, "\n");
   });
   return lines;

@@ -103,12 +103,14 @@ class OneServerTest(NetworkTest):
                 CREATE TABLE ETL_Job (ETL_System CHAR(3), ETL_Job CHAR(50), Last_JobStatus CHAR(20), Last_TXDate DATE,
                                       JobSessionID INT, TimeTrigger CHAR(1), SiteNote TEXT);
                 CREATE TABLE ETL_Job_Source (ETL_System CHAR(3), ETL_Job CHAR(50), Source CHAR(36));
-                CREATE TABLE ETL_Received_File (ETL_System CHAR(3), ETL_Job CHAR(50), ReceivedFile TEXT, FileSize INT);
+                CREATE TABLE ETL_Received_File (ETL_System CHAR(3), ETL_Job CHAR(50), ReceivedFile TEXT, FileSize INT,
+                                                ReceivedTime TEXT);
                 INSERT INTO ETL_Sys VALUES ('DWH', 7);
                 INSERT INTO ETL_Job VALUES ('DWH', 'A   ', 'Done  ', '2027-01-30', 41, 'Y', 'x'),
                                            ('DWH', 'B', 'Running', '2027-01-30', NULL, NULL, NULL);
                 INSERT INTO ETL_Job_Source VALUES ('DWH', 'A', 'SALES ');
-                INSERT INTO ETL_Received_File VALUES ('DWH', 'A', 'old', 1);""")
+                INSERT INTO ETL_Received_File VALUES ('DWH', 'A', 'old', 1, NULL), ('DWH', 'A', 'odd', 1, '01/30/27'),
+                                                     ('DWH', 'A', 'expired', 1, '2001-01-01 08:00:00');""")
             site = Site(self, DSN=f"Driver=SQLite3;Database={self.folder}/old.db")
             self.assertIn("DWH.A: TimeTrigger is Y, so it needs a trigger", site.command("import", code=1))
             old.executescript("UPDATE ETL_Job SET TimeTrigger = 'N'")
@@ -117,6 +119,9 @@ class OneServerTest(NetworkTest):
         self.assertIn("has jobs already", site.command("import", code=1))
         site.script("A", "true")
         site.serve()
+        remembered = "SELECT ReceivedFile FROM ETL_Received_File ORDER BY 1"
+        wait_until(lambda: "expired" not in site.sql(remembered))
+        self.assertEqual(site.sql(remembered), ["odd", "old"])
         site.deliver("dir.sales20270130", old="x")
         site.deliver("dir.sales20270131", new="x")
         wait_until(lambda: site.sql("SELECT JobSessionID, JobStatus FROM ETL_Job_Status") == ["41|Done"])
