@@ -5,6 +5,7 @@ import email.policy
 import http.server
 import json
 import random
+import re
 import signal
 import sqlite3
 import threading
@@ -14,7 +15,8 @@ from contextlib import closing, suppress
 
 from .database import SERVERS, tags
 from .harness import transformation
-from .network import NetworkTest, items, saving
+from .network import NetworkTest, free_port, items, saving
+from .network_servers import PASSWORD, USER
 from .scheduler import Site, is_alive, wait_until
 from .test_kitchen import job
 
@@ -95,6 +97,31 @@ class OneServerTest(NetworkTest):
                    'banner\nSYSTEM: DWH\nJOB: A\nTYPE: Missing\nSUBJECT: é\nCONTENT: "a\n\x1b: 😀')
         wait_until(lambda: calls)
         self.assertEqual(calls[0]["text"], 'é\n"a\n\x1b: 😀')
+
+    def test_a_message_is_tried_again_with_a_login_and_becomes_an_event_after_five_tries(self) -> None:
+        site = Site(self, SMTP_SERVER=f"127.0.0.1:{free_port()}", SENDER="etl@example.com", SMTP_USER=USER,
+                    SMTP_PASSWORD=PASSWORD)
+        site.define("{job: DWH.A, notifications: [{UserName: ann, ShortMessage: Y}]}",
+                    top="recipients: [{UserName: ann, Email: ann@example.com, Mobile: '555'}]")
+        site.environment["AUTO_WEBHOOK_URL"] = f"http://127.0.0.1:{free_port()}/sms?key={PASSWORD}"
+        site.script("A", "false")
+        server = site.serve()
+        site.command("run", "DWH.A", "2027-01-31")
+        wait_until(lambda: site.sql("SELECT Channel FROM ETL_Message WHERE Attempt > 0") == ["mail", "webhook"])
+        server.terminate()
+        server.wait()
+
+        (self.folder / "inbox").mkdir()
+        certificate = self.certificate()
+        port = self.serve("smtp", self.folder / "inbox", "starttls", certificate)
+        site.environment |= {"AUTO_SMTP_SERVER": f"localhost:{port}", "SSL_CERT_FILE": str(certificate)}
+        site.sql("UPDATE ETL_Message SET Attempt = 4, NotBefore = 0")
+        site.serve()
+        wait_until(lambda: not site.sql("SELECT 1 FROM ETL_Message"))
+        self.assertTrue(json.loads(self.read("inbox/0.json"))["logged_in"])
+        events = site.command("events")
+        self.assertEqual(re.findall(r"The (\w+) .* is not sent", events), ["webhook"])
+        self.assertNotIn(PASSWORD, events)
 
     def test_import_takes_definitions_state_and_received_files(self) -> None:
         with closing(sqlite3.connect(self.folder / "old.db")) as old:
