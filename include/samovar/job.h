@@ -8,18 +8,23 @@
 
 namespace SAMOVAR_API samovar {
 
+class EntryContext;
+
 /// One run of a job. `start` throws if an entry that can be reached is unsupported or has invalid options.
 class Job final : public Execution {
  public:
   Job(Engine& engine, const JobMeta& meta);
   /// A sub-flow. The parent outlives it.
   Job(Execution& parent, const JobMeta& meta);
+  /// The sub-flow of a running entry, which has its part in the checkpoint of the entry's job.
+  Job(EntryContext& caller, const JobMeta& meta);
   ~Job() override;
 
   const JobMeta& meta() const;
 
-  /// Records progress in that file before each entry. If the file exists, the run resumes at the entry that failed or
-  /// was cut short; `start` throws if the job or its parameters have changed since. Success removes the file.
+  /// Records progress in that file before each entry, in sub-jobs too. If the file exists, the run resumes at the entry
+  /// and row that failed or was cut short; `start` throws if the job, its parameters or an unfinished sub-job have
+  /// changed since. Success removes the file.
   void set_checkpoint(std::string path);
 
   /// `start` walks the job on a thread of its own, and `run` on the caller's.

@@ -8,6 +8,7 @@
 #include "samovar/sdk/numbered_arguments.h"
 #include "samovar/sdk/process.h"
 #include "samovar/sdk/result_texts.h"
+#include "samovar/sdk/resumable_rows.h"
 #include "samovar/sdk/strings.h"
 
 namespace samovar {
@@ -116,10 +117,11 @@ class Shell : public JobEntry<ShellSettings> {
     Command command{.environment = environment()};
     const std::string folder = context().expand(settings().folder);
     if (!strip(folder).empty()) command.folder = context().files().resolve(folder);
-    for (const TextRow& arguments : runs) {
+    for (std::size_t row = 0; row < runs.size(); ++row) {
+      if (!begin_row(context(), row, result)) continue;
       command.arguments = interpreter_of(text);
       command.arguments.push_back(script.path());
-      command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+      command.arguments.insert(command.arguments.end(), runs[row].begin(), runs[row].end());
       result.exit_status = run_process(command, context(), [&](ProcessStream stream, std::string_view line) {
         if (stream == ProcessStream::Output) log.print(LogLevel::Basic, "(stdout) {}", line);
         if (stream == ProcessStream::Error) log.print(LogLevel::Error, "(stderr) {}", line);

@@ -85,16 +85,53 @@ void set_modified(const std::string& path, std::int64_t instant) {
   if (utimensat(AT_FDCWD, path.c_str(), times.data(), 0) != 0) fail_with_errno("cannot set the time of " + path);
 }
 
+/// Counts what comes out of an archive, which may hold more than it says.
+class Allowance final : public ByteSource {
+ public:
+  Allowance(ByteSource& members, const FileInfo& archive, const Context& context)
+      : members_(members),
+        archive_(archive.path),
+        limit_(context.expand_integer({context.variables().get(variable)}, variable,
+                                      std::max(least, archive.size * greatest_ratio))) {}
+
+  std::size_t read(std::span<char> into) override {
+    const std::size_t size = members_.read(into);
+    require(static_cast<std::int64_t>(size));
+    used_ += static_cast<std::int64_t>(size);
+    return size;
+  }
+  std::optional<double> progress() const override { return {}; }
+
+  void require(std::int64_t bytes) {
+    is_passed_ = bytes > limit_ - used_;
+    if (is_passed_)
+      fail(ErrorKind::Data, "{} unpacks to more than {} bytes; {} sets another limit", archive_, limit_, variable);
+  }
+  bool is_passed() const { return is_passed_; }
+
+ private:
+  static constexpr std::string_view variable = "SAMOVAR_UNZIP_MAX_BYTES";
+  static constexpr std::int64_t least = std::int64_t{1} << 30;
+  static constexpr std::int64_t greatest_ratio = 200;
+
+  ByteSource& members_;
+  std::string archive_;
+  std::int64_t limit_;
+  std::int64_t used_ = 0;
+  bool is_passed_ = false;
+};
+
 /// Unpacks one archive.
 class Extraction {
  public:
-  Extraction(const UnzipSettings& settings, std::string archive, Context& context)
+  Extraction(const UnzipSettings& settings, const FileInfo& archive, Context& context)
       : settings_(settings),
         context_(context),
-        archive_(std::move(archive)),
+        archive_(archive.path),
         base_(path_of(settings.folder, context)),
         wildcard_(settings.wildcard.compile(context)),
-        reader_(context.files().services().get<Archives>().read(context.files().read(archive_), archive_)) {}
+        reader_(context.files().services().get<Archives>().read(context.files().read(archive_), archive_)),
+        allowance_(*reader_, archive, context) {}
 
   /// Returns whether every member was dealt with.
   bool run(Tally& tally, ResultFileAdder& unpacked) {
@@ -102,6 +139,7 @@ class Extraction {
     bool is_whole = true;
     while (const auto entry = reader_->next()) {
       if (!tally.attempt([&] { unpack(*entry, unpacked); })) is_whole = false;
+      if (allowance_.is_passed()) break;
     }
     return is_whole;
   }
@@ -137,8 +175,9 @@ class Extraction {
     if (!target) return;
     if (path == base_) fail(ErrorKind::Data, "{} holds a file without a name", archive_);
     require_distinct(archive_, *target);
+    allowance_.require(entry.size);
     const auto sink = files.write(*target, {});
-    copy_bytes(*reader_, *sink, &context_);
+    copy_bytes(allowance_, *sink, &context_);
     sink->finish();
     if (settings_.keeps_times) set_modified(*target, entry.modified);
     if (settings_.afterwards.action == Afterwards::Action::Delete) make_durable(*target);
@@ -151,6 +190,7 @@ class Extraction {
   std::string base_;
   Wildcard wildcard_;
   std::unique_ptr<ArchiveReader> reader_;
+  Allowance allowance_;
 };
 
 class Unzip : public JobEntry<UnzipSettings> {
@@ -192,7 +232,7 @@ class Unzip : public JobEntry<UnzipSettings> {
     for (const FileInfo& archive : select_files(source, Wildcard(), Descent::None, context())) {
       if (source.is_folder() && !wildcard.admits(archive.path)) continue;
       tally.attempt([&] {
-        if (!Extraction(settings(), archive.path, context()).run(tally, unpacked)) return;
+        if (!Extraction(settings(), archive, context()).run(tally, unpacked)) return;
         settings().afterwards.apply(archive.path, short_name(archive.path), mover, context());
         tally.count_done();
       });

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "samovar/sdk/numbered_arguments.h"
+#include "samovar/sdk/resumable_rows.h"
 #include "samovar/sdk/strings.h"
 
 namespace samovar::subflows {
@@ -68,8 +69,10 @@ void CallingEntry::run(Result& result) {
 
 void CallingEntry::call_for_each_row(Result& result, const Log& log) {
   const std::vector<Batch> all = std::exchange(result.rows, std::nullopt).value_or(std::vector<Batch>());
+  std::size_t number = 0;
   for (const Batch& batch : all) {
     for (std::size_t index = 0; index < batch.rows() && result.counters.errors == 0; ++index) {
+      if (!begin_row(context(), number++, result)) continue;
       const Batch row = batch.slice(index, 1);
       result.rows.emplace(call_.arguments_from_row ? 0 : 1, row);
       call(result, &row, log);

@@ -33,7 +33,7 @@ class SubJobEntry final : public CallingEntry {
   }
 
   void call(Result& result, const Batch* row, const Log& log) override {
-    Job child(context().execution(), meta_.value());
+    Job child(context(), meta_.value());
     set_parameters(child, row);
     const Result& outcome = run_child(child, result, row, log);
     const auto has_rows = [](const Batch& batch) { return !batch.empty(); };

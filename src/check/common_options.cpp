@@ -1,4 +1,5 @@
 #include "check/findings.h"
+#include "job/file_options.h"
 #include "samovar/registry.h"
 #include "samovar/sdk/database_queries.h"
 #include "samovar/sdk/strings.h"
@@ -7,11 +8,6 @@ namespace samovar {
 namespace {
 
 bool has(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
-bool names_a_file(std::string_view parent, std::string_view tag) {
-  if (has(tag, "mask") || has(tag, "wildcard") || has(tag, "field")) return false;
-  return has(tag, "file") || has(tag, "folder") || tag.ends_with("directory") || (tag == "name" && parent == "file");
-}
 
 void check_file_name(const std::string& name, const PathResolver& paths, Findings& findings) {
   const bool is_windows_path = name.starts_with("\\\\") || has(name, ":\\") || has(name, ":/");

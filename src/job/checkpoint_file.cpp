@@ -104,6 +104,13 @@ class Transfer {
     if (is_set) transfer(Stream::reads ? item.emplace() : *item);
   }
 
+  void transfer(std::shared_ptr<Checkpoint>& item) {
+    bool is_set = item != nullptr;
+    transfer(is_set);
+    if (is_set && Stream::reads) item = std::make_shared<Checkpoint>();
+    if (is_set) transfer(*item);
+  }
+
   template <class Item>
   void transfer(std::map<std::string, Item>& items) {
     std::vector<std::pair<std::string, Item>> pairs(items.begin(), items.end());
@@ -150,9 +157,9 @@ class Transfer {
   }
 
   void transfer(Position::Pending& p) { (*this)(p.entry, p.next_hop, p.result); }
-  void transfer(Position& p) { (*this)(p.pending, p.entry, p.result, p.branches); }
+  void transfer(Position& p) { (*this)(p.pending, p.entry, p.result, p.branches, p.row, p.sub_job); }
   void transfer(Checkpoint& c) {
-    (*this)(c.job_digest, c.command_digest, c.job_variables, c.engine_variables, c.withheld, c.position);
+    (*this)(c.job_digest, c.command_digest, c.file, c.is_beside_top, c.scopes, c.withheld, c.position);
   }
 
   Stream& stream_;
@@ -169,10 +176,9 @@ void sync_folder_of(const std::string& path) {
 
 }
 
-void write_checkpoint(const std::string& path, const Checkpoint& checkpoint) {
+void write_checkpoint(const std::string& path, Checkpoint checkpoint) {
   Writer writer;
-  Checkpoint items = checkpoint;
-  Transfer{writer}(items);
+  Transfer{writer}(checkpoint);
   const std::string bytes = fmt::format("{} {} {}\n{}", magic, format_version, checksum(writer.bytes), writer.bytes);
 
   const std::string staged = path + ".new";

@@ -3,24 +3,29 @@
 #include <algorithm>
 
 #include "base/activity_board.h"
+#include "job/file_options.h"
+#include "job/progress.h"
 #include "samovar/observer.h"
 #include "samovar/registry.h"
 #include "samovar/sdk/calendar.h"
 #include "samovar/sdk/files.h"
 #include "samovar/sdk/log_text.h"
+#include "samovar/sdk/resumable_rows.h"
 
 namespace samovar {
 namespace {
 
 class RunningEntry final : public EntryContext, public ActivityBoard {
  public:
-  RunningEntry(Job& job, const EntryMeta& entry, StopSignal& stop, std::shared_ptr<LogSink> sink)
+  RunningEntry(Job& job, const EntryMeta& entry, StopSignal& stop, Trail* trail, std::shared_ptr<LogSink> sink)
       : job_(job),
         entry_(entry),
         stop_(stop),
+        trail_(trail),
         log_(std::move(sink), job.log().level(), entry.name),
         files_(job.paths(), job.engine().registry(), nullptr, this) {}
 
+  Trail* trail() const { return trail_; }
   bool stops_job() const { return stops_job_; }
 
   const std::string& name() const override { return entry_.name; }
@@ -48,6 +53,7 @@ class RunningEntry final : public EntryContext, public ActivityBoard {
   Job& job_;
   const EntryMeta& entry_;
   StopSignal& stop_;
+  Trail* trail_;
   Log log_;
   Files files_;
   bool stops_job_ = false;
@@ -57,9 +63,17 @@ class RunningEntry final : public EntryContext, public ActivityBoard {
 
 Entry::~Entry() = default;
 
+Trail* trail_of(EntryContext& context) { return dynamic_cast<RunningEntry&>(context).trail(); }
+
+bool begin_row(EntryContext& context, std::size_t row, const Result& so_far) {
+  Trail* trail = trail_of(context);
+  return trail == nullptr || trail->begin_row(row, so_far);
+}
+
 LoadedEntry load_entry(const EntryMeta& entry, Registry& registry) {
   const EntryType* type = registry.find_entry(entry.type);
   if (type == nullptr) fail(ErrorKind::Unsupported, "the job entry type {} is not supported", quote(entry.type));
+  refuse_unsupported_addresses(entry.xml);
   Options options(entry.xml);
   return {type, type->declare(options)};
 }
@@ -80,9 +94,9 @@ EntryRunner::EntryRunner(Job& job, StopSignal& stop) : job_(job), stop_(stop), l
   if (first_failure) throw Error(*first_failure);
 }
 
-EntryRunner::Outcome EntryRunner::run(std::size_t entry, Result& result) const {
+EntryRunner::Outcome EntryRunner::run(std::size_t entry, Result& result, Trail* trail) const {
   const auto recorder = std::make_shared<LogRecorder>(job_.log().sink(), std::move(result.log_text));
-  RunningEntry context(job_, meta(entry), stop_, recorder);
+  RunningEntry context(job_, meta(entry), stop_, trail, recorder);
   RunObserver* observer = observer_of(job_);
   try {
     if (observer != nullptr) observer->entry_begins(context);

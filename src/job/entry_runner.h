@@ -9,6 +9,11 @@
 
 namespace samovar {
 
+class Trail;
+
+/// The trail of the strand that runs this entry; null without a checkpoint.
+Trail* trail_of(EntryContext& context);
+
 struct LoadedEntry {
   const EntryType* type = nullptr;
   std::shared_ptr<const void> settings;
@@ -36,7 +41,7 @@ class EntryRunner {
 
   enum class Outcome { Done, CutShort, EndsJob };
   /// A failure is logged and goes into the result.
-  Outcome run(std::size_t entry, Result& result) const;
+  Outcome run(std::size_t entry, Result& result, Trail* trail) const;
 
  private:
   Job& job_;

@@ -20,6 +20,7 @@ struct Job::State {
 
   JobMeta meta;
   std::string checkpoint_path;
+  Trail* caller = nullptr;
   StopSignal stop;
   std::atomic<bool> is_stopped_by_host{false};
   bool has_begun = false;
@@ -35,6 +36,10 @@ Job::Job(Engine& engine, const JobMeta& meta)
 
 Job::Job(Execution& parent, const JobMeta& meta)
     : Execution(parent.engine(), &parent, meta.flow()), state_(std::make_unique<State>(meta)) {}
+
+Job::Job(EntryContext& caller, const JobMeta& meta) : Job(caller.execution(), meta) {
+  state_->caller = trail_of(caller);
+}
 
 Job::~Job() {
   if (!state_->thread.joinable()) return;
@@ -53,8 +58,9 @@ void Job::prepare() {
     if (RunObserver* observer = observer_of(*this)) observer->flow_begins(*this);
     if (!meta().start()) fail(ErrorKind::Invalid, "the job has no entry named START");
     const EntryRunner& runner = state_->runner.emplace(*this, state_->stop);
-    if (!state_->checkpoint_path.empty())
-      state_->resumed = state_->progress.emplace(runner, state_->checkpoint_path).resume();
+    if (state_->caller != nullptr) state_->progress.emplace(runner, *state_->caller);
+    if (!state_->checkpoint_path.empty()) state_->progress.emplace(runner, state_->checkpoint_path);
+    if (state_->progress) state_->resumed = state_->progress->resume();
     state_->runner->begin_log();
   } catch (const Error& error) {
     log().write(LogLevel::Error, error.what());

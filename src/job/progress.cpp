@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "samovar/registry.h"
+#include "samovar/sdk/files.h"
 #include "samovar/sdk/secrets.h"
 
 namespace samovar {
@@ -14,19 +16,28 @@ std::string digest(std::string_view text) {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-std::string describe_command(const Job& job) {
+std::string digest(const XmlDocument& job) { return digest(job.root().to_string()); }
+
+std::string command_digest(const Job& job) {
   std::string text;
   for (const Parameter& parameter : job.flow().parameters) {
     if (!is_secret_name(parameter.name)) text += job.parameter(parameter.name).value_or("") + '\0';
   }
   for (const std::string& argument : job.arguments()) text += argument + '\0';
-  return text;
+  return digest(text);
 }
 
 /// Tells secrets by their names and their obfuscation, and finds them inside other values, such as a URL.
 class Secrets {
  public:
-  explicit Secrets(const Variables& variables) : values_(variables) {}
+  /// A caller's secrets count too, since a parameter of the job may hide one.
+  Secrets(const Variables& variables, const Job& job) : values_(variables) {
+    for (Execution* caller = job.parent(); caller != nullptr; caller = caller->parent()) {
+      for (const auto& [name, value] : caller->variables().list()) {
+        if (is_secret_name(name)) values_.add(value);
+      }
+    }
+  }
 
   bool covers(std::string_view name, std::string_view value) const {
     return !value.empty() && (is_secret_name(name) || is_obfuscated(value) || values_.hide(value) != value);
@@ -65,8 +76,17 @@ VariableChanges changes(const Variables& before, const Variables& now) {
   return changed;
 }
 
-void apply_changes(const VariableChanges& changed, Variables& variables) {
-  for (const auto& [name, value] : changed) value ? variables.set(name, *value) : variables.unset(name);
+/// Whether an unfinished sub-job will set that secret again when it resumes.
+bool is_set_below(const Position& at, const std::string& name) {
+  if (at.sub_job && (at.sub_job->withheld.contains(name) || is_set_below(at.sub_job->position, name))) return true;
+  return std::any_of(at.branches.begin(), at.branches.end(),
+                     [&](const Position& branch) { return is_set_below(branch, name); });
+}
+
+/// With its last slash, or empty for a job from memory.
+std::string folder_of(const Job& job) {
+  const std::string& file = job.flow().source.file;
+  return file.substr(0, file.rfind('/') + 1);
 }
 
 }
@@ -74,49 +94,99 @@ void apply_changes(const VariableChanges& changed, Variables& variables) {
 Progress::Progress(const EntryRunner& runner, std::string path)
     : runner_(runner),
       path_(std::move(path)),
-      job_digest_(digest(runner.job().flow().document.root().to_string())),
-      command_digest_(digest(describe_command(runner.job()))),
-      first_job_variables_(runner.job().variables()),
-      first_engine_variables_(runner.job().engine().variables()) {}
+      job_digest_(digest(runner.job().flow().document)),
+      scopes_{&runner.job().variables(), &runner.job().engine().variables()},
+      first_scopes_(copy_scopes()) {}
+
+Progress::Progress(const EntryRunner& runner, Trail& caller)
+    : runner_(runner),
+      caller_(&caller),
+      job_digest_(digest(runner.job().flow().document)),
+      scopes_{&runner.job().variables()} {
+  const std::vector<Variables*>& outer = caller.progress_.scopes_;
+  if (caller.parent_ == nullptr) scopes_.insert(scopes_.end(), outer.begin(), outer.end());
+  first_scopes_ = copy_scopes();
+}
+
+std::vector<Variables> Progress::copy_scopes() const {
+  std::vector<Variables> copies;
+  copies.reserve(scopes_.size());
+  for (const Variables* scope : scopes_) copies.push_back(*scope);
+  return copies;
+}
 
 std::optional<Position> Progress::resume() {
-  std::optional<Checkpoint> checkpoint = read_checkpoint(path_);
+  std::optional<Checkpoint> checkpoint = stored();
   if (!checkpoint) return std::nullopt;
-  const auto refuse = [&](std::string_view why) {
-    fail(ErrorKind::Invalid, "cannot resume from {}: {} since it was written; delete it to start over", path_, why);
-  };
-  if (checkpoint->job_digest != job_digest_) refuse("the job file has changed");
-  if (checkpoint->command_digest != command_digest_) refuse("the parameters or arguments have changed");
-
   Job& job = runner_.job();
-  const auto restore_variables = [&] {
-    apply_changes(checkpoint->job_variables, job.variables());
-    apply_changes(checkpoint->engine_variables, job.engine().variables());
-  };
-  restore_variables();  // the entries that set secrets may need them
-  restore_secrets(*checkpoint);
-  restore_variables();  // and may have reset them
-  const std::optional<std::size_t> entry = checkpoint->position.entry;
-  job.log().print(LogLevel::Minimal, "Resuming from {} at {}", path_,
-                  entry ? fmt::format("entry [{}]", runner_.meta(*entry).name) : "the unfinished parallel branches");
+  const Position& at = checkpoint->position;
+  try {
+    if (checkpoint->job_digest != job_digest_) refuse("the job file has changed");
+    if (caller_ == nullptr) {
+      if (checkpoint->command_digest != command_digest(job)) refuse("the parameters or arguments have changed");
+      check_sub_jobs(at);
+    }
+    restore_variables(*checkpoint);  // the entries that set secrets may need them
+    restore_secrets(*checkpoint);
+    restore_variables(*checkpoint);  // and may have reset them
+  } catch (const Error&) {
+    // No caller may take this for a failure of its entry, and go on without the rest of the sub-job.
+    if (caller_ != nullptr) job.root().stop();
+    throw;
+  }
+  job.log().print(
+      LogLevel::Minimal, "Resuming from {} at {}{}", top().path_,
+      at.entry ? fmt::format("entry [{}]", runner_.meta(*at.entry).name) : "the unfinished parallel branches",
+      at.row > 0 ? fmt::format(", row {}", at.row + 1) : "");
   return std::move(checkpoint->position);
+}
+
+std::optional<Checkpoint> Progress::stored() {
+  if (caller_ == nullptr) return read_checkpoint(path_);
+  const auto held = lock();
+  const std::shared_ptr<Checkpoint>& own = caller_->current_.position.sub_job;
+  return own ? std::optional(*own) : std::nullopt;
+}
+
+void Progress::refuse(std::string_view why) {
+  fail(ErrorKind::Invalid, "cannot resume from {}: {} since it was written; delete it to start over", top().path_, why);
+}
+
+void Progress::check_sub_jobs(const Position& position) {
+  Job& job = runner_.job();
+  const Files files(job.paths(), job.engine().registry(), nullptr);
+  if (position.sub_job) {
+    const Checkpoint& sub_job = *position.sub_job;
+    const std::string path = sub_job.is_beside_top ? folder_of(job) + sub_job.file : sub_job.file;
+    if (!files.info(path).exists() ||
+        digest(JobMeta::from_string(files.read_all(path, XmlDocument::max_bytes), {path}).flow().document) !=
+            sub_job.job_digest) {
+      refuse(fmt::format("the job file {} has changed", path));
+    }
+    check_sub_jobs(sub_job.position);
+  }
+  for (const Position& branch : position.branches) check_sub_jobs(branch);
+}
+
+void Progress::restore_variables(const Checkpoint& checkpoint) {
+  for (std::size_t scope = 0; scope < scopes_.size(); ++scope) {
+    for (const auto& [name, value] : checkpoint.scopes.at(scope))
+      value ? scopes_[scope]->set(name, *value) : scopes_[scope]->unset(name);
+  }
 }
 
 void Progress::restore_secrets(const Checkpoint& checkpoint) {
   for (const auto& [name, entry] : checkpoint.withheld) {
-    const Variables& variables = runner_.job().variables();
-    const bool can_repeat = runner_.traits(entry).only_sets_variables;
-    if (can_repeat && !secrets_.contains(name)) {
+    if (runner_.traits(entry).only_sets_variables && !secrets_.contains(name)) {
       Result result;
-      runner_.run(entry, result);
+      runner_.run(entry, result, nullptr);
       note_secrets(entry);
     }
-    if (variables.get(name).empty()) {
+    if (runner_.job().variables().get(name).empty() && !is_set_below(checkpoint.position, name)) {
       fail(ErrorKind::Invalid,
-           "cannot resume from {}: the secret variable {}, which entry [{}] set, is not stored; give it as "
-           "SAMOVAR_VAR_{} "
-           "or in kettle.properties",
-           path_, name, runner_.meta(entry).name, name);
+           "cannot resume from {0}: the secret variable {1}, which entry [{2}] set, is not stored; give it as "
+           "SAMOVAR_VAR_{1} or in kettle.properties",
+           top().path_, name, runner_.meta(entry).name);
     }
   }
 }
@@ -125,42 +195,47 @@ Trail& Progress::start_trail(const Position& position) { return trail_.emplace(*
 
 void Progress::note_secrets(std::size_t entry) {
   const Variables& variables = runner_.job().variables();
-  const Secrets secrets(variables);
-  for (const auto& [name, value] : changes(first_job_variables_, variables)) {
+  const Secrets secrets(variables, runner_.job());
+  for (const auto& [name, value] : changes(first_scopes_.front(), variables)) {
     if (value && secrets.covers(name, *value) && secrets_[name].first != *value) secrets_[name] = {*value, entry};
   }
 }
 
 void Progress::save(bool has_failed) {
   Trail::Point point = trail_->resume_point(has_failed);
-  const Secrets secrets(point.job_variables);
+  const Secrets secrets(point.scopes.front(), runner_.job());
   if (secrets.are_in(point.position)) {
-    if (!std::exchange(has_warned_, true)) {
+    if (!std::exchange(top().has_warned_, true)) {
       runner_.job().log().warning("the result rows hold a secret, so the checkpoint stays at the entry that made them");
     }
     return;
   }
-  Checkpoint checkpoint{job_digest_,
-                        command_digest_,
-                        changes(first_job_variables_, point.job_variables),
-                        changes(first_engine_variables_, point.engine_variables),
-                        {},
-                        std::move(point.position)};
-  for (VariableChanges* changed : {&checkpoint.job_variables, &checkpoint.engine_variables}) {
-    std::erase_if(*changed, [&](const auto& change) {
+  Checkpoint checkpoint{.job_digest = job_digest_, .position = std::move(point.position)};
+  for (std::size_t scope = 0; scope < scopes_.size(); ++scope) {
+    VariableChanges& changed = checkpoint.scopes.emplace_back(changes(first_scopes_[scope], point.scopes[scope]));
+    std::erase_if(changed, [&](const auto& change) {
       if (!change.second || !secrets.covers(change.first, *change.second)) return false;
       if (const auto set = secrets_.find(change.first); set != secrets_.end())
         checkpoint.withheld[change.first] = set->second.second;
       return true;
     });
   }
-  write_checkpoint(path_, checkpoint);
+  if (caller_ == nullptr) {
+    checkpoint.command_digest = command_digest(runner_.job());
+    return write_checkpoint(path_, std::move(checkpoint));
+  }
+  const std::string folder = folder_of(top().runner_.job());
+  const std::string& file = runner_.job().flow().source.file;
+  checkpoint.is_beside_top = file.starts_with(folder);
+  checkpoint.file = file.substr(checkpoint.is_beside_top ? folder.size() : 0);
+  caller_->current_.position.sub_job = std::make_shared<Checkpoint>(std::move(checkpoint));
+  caller_->progress_.save(false);
 }
 
 void Progress::finish(const Result& result) {
-  const std::lock_guard lock(mutex_);
-  if (result.success) return remove_checkpoint(path_);
-  save(!result.stopped);
+  const auto held = lock();
+  if (!result.success) return save(!result.stopped);
+  if (caller_ == nullptr) remove_checkpoint(path_);
 }
 
 }

@@ -17,6 +17,8 @@ class Trail {
   Trail(Progress& progress, Trail* parent, Position position);
 
   void arrive(const Position& position);
+  /// See samovar::begin_row.
+  bool begin_row(std::size_t row, const Result& so_far);
   void leave(std::size_t entry, const Result& result);
   /// One trail for each of the position's branches.
   std::vector<Trail*> fork(const Position& position);
@@ -29,8 +31,7 @@ class Trail {
 
   struct Point {
     Position position;
-    Variables job_variables;
-    Variables engine_variables;
+    std::vector<Variables> scopes;
   };
   struct Failure {
     Point point;
@@ -50,33 +51,46 @@ class Trail {
   std::optional<Point> previous_;
   std::optional<Failure> failure_;
   std::list<Trail> branches_;
-  bool has_failed_ = false;
+  bool has_succeeded_ = false;  ///< The entry last left.
+  bool has_failed_ = false;     ///< The whole branch.
 };
 
-/// Keeps a job's checkpoint file up to date.
+/// Keeps a job's checkpoint up to date: the top job's in the file, and a sub-job's in the position of its caller.
 class Progress {
  public:
   Progress(const EntryRunner& runner, std::string path);
+  Progress(const EntryRunner& runner, Trail& caller);
 
-  /// Where the file says to go on, with its variables restored; empty if there is no file. Throws if it does not fit.
+  /// Where the checkpoint says to go on, with its variables restored; empty if there is none. Throws if it does not
+  /// fit.
   std::optional<Position> resume();
   Trail& start_trail(const Position& position);
-  /// Removes the file after success. After a failure it points at the entry that failed.
+  /// Success of the top job removes the file. After a failure the checkpoint points at the entry that failed.
   void finish(const Result& result);
 
  private:
   friend class Trail;
 
+  Progress& top() { return caller_ != nullptr ? caller_->progress_.top() : *this; }
+  std::unique_lock<std::mutex> lock() { return std::unique_lock(top().mutex_); }
+  std::vector<Variables> copy_scopes() const;
   void save(bool has_failed);
   void note_secrets(std::size_t entry);
+
+  std::optional<Checkpoint> stored();
+  [[noreturn]] void refuse(std::string_view why);
+  void check_sub_jobs(const Position& position);
+  void restore_variables(const Checkpoint& checkpoint);
   void restore_secrets(const Checkpoint& checkpoint);
 
   const EntryRunner& runner_;
+  Trail* caller_ = nullptr;
   std::string path_;
   std::string job_digest_;
-  std::string command_digest_;
-  Variables first_job_variables_;
-  Variables first_engine_variables_;
+  /// What the job can set: its own variables, then those of each caller, then the engine's. The list ends before a
+  /// caller that runs branches, which saves its variables as all of them have left them.
+  std::vector<Variables*> scopes_;
+  std::vector<Variables> first_scopes_;
   std::mutex mutex_;
   std::optional<Trail> trail_;
   /// By secret variable: its value when last seen, and the entry that gave it that.

@@ -25,21 +25,32 @@ std::vector<bool> success_line(const EntryRunner& runner, std::vector<std::size_
 Trail::Trail(Progress& progress, Trail* parent, Position position)
     : progress_(progress), parent_(parent), current_(point_at(std::move(position))) {}
 
-Trail::Point Trail::point_at(Position position) const {
-  Job& job = progress_.runner_.job();
-  return {std::move(position), job.variables(), job.engine().variables()};
-}
+Trail::Point Trail::point_at(Position position) const { return {std::move(position), progress_.copy_scopes()}; }
 
 void Trail::arrive(const Position& position) {
-  const std::lock_guard lock(progress_.mutex_);
+  const auto held = progress_.lock();
   if (failure_ && failure_->success_line[*position.entry]) failure_->is_behind = true;
   previous_ = std::exchange(current_, point_at(position));
+  if (has_succeeded_) previous_->position.rewind_entry();
   progress_.save(false);
 }
 
+bool Trail::begin_row(std::size_t row, const Result& so_far) {
+  const auto held = progress_.lock();
+  const Position& was = current_.position;
+  if (row <= was.row) return row == was.row;
+  progress_.note_secrets(was.entry.value());
+  Position next{.pending = was.pending, .entry = was.entry, .result = so_far, .row = row};
+  next.result.rows = was.result.rows;
+  current_ = point_at(std::move(next));
+  progress_.save(false);
+  return true;
+}
+
 void Trail::leave(std::size_t entry, const Result& result) {
-  const std::lock_guard lock(progress_.mutex_);
+  const auto held = progress_.lock();
   progress_.note_secrets(entry);
+  has_succeeded_ = result.success;
   const EntryTraits& traits = progress_.runner_.traits(entry);
   const bool passes_result_on = traits.keeps_errors || !traits.evaluates;
   if (result.success || passes_result_on) return;
@@ -57,7 +68,7 @@ std::vector<Trail*> Trail::add_branches(const std::vector<Position>& branches) {
 }
 
 std::vector<Trail*> Trail::fork(const Position& position) {
-  const std::lock_guard lock(progress_.mutex_);
+  const auto held = progress_.lock();
   current_ = point_at({.pending = position.pending, .result = position.result});
   return add_branches(position.branches);
 }
@@ -65,7 +76,7 @@ std::vector<Trail*> Trail::fork(const Position& position) {
 std::vector<Trail*> Trail::end_branch(const Result& result, const std::vector<Position>& branches) {
   Progress& progress = progress_;
   Trail& parent = *parent_;
-  const std::lock_guard lock(progress.mutex_);
+  const auto held = progress.lock();
   has_failed_ = result.counters.errors > 0 && branches.empty();
   if (!has_failed_) {
     add_branch_result(parent.current_.position.result, result);
@@ -77,7 +88,7 @@ std::vector<Trail*> Trail::end_branch(const Result& result, const std::vector<Po
 }
 
 void Trail::join() {
-  const std::lock_guard lock(progress_.mutex_);
+  const auto held = progress_.lock();
   if (branches_.empty()) return;
   // Those that are left have failed or were stopped. They alone run again.
   failure_ = {resume_point(false), true, success_line(progress_.runner_, {})};

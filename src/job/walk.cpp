@@ -44,7 +44,8 @@ bool run_entry(const EntryRunner& runner, Position& at, Trail* trail) {
   const bool is_start = entry == runner.job().meta().start();
   if (!is_start) log.print(LogLevel::Basic, "Starting entry [{}]", runner.meta(entry).name);
   using Outcome = EntryRunner::Outcome;
-  const Outcome outcome = runner.run(entry, at.result);
+  const Outcome outcome = runner.run(entry, at.result, trail);
+  at.rewind_entry();
   if (outcome == Outcome::CutShort) return false;
   if (!is_start)
     log.print(LogLevel::Basic, "Finished job entry [{}] (result=[{}])", runner.meta(entry).name, at.result.success);

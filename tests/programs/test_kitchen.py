@@ -29,6 +29,12 @@ def running(file: str) -> Entry:
     return "TRANS", f"<filename>{file}</filename>"
 
 
+def calling(file: str, per_row: bool = False) -> Entry:
+    """Passes the field `word` of each row as DAY."""
+    return "JOB", (f"<filename>{file}</filename><exec_per_row>{per_row}</exec_per_row><parameters><parameter>"
+                   "<name>DAY</name><stream_name>word</stream_name></parameter></parameters>")
+
+
 def job(hops: str, parallel: str = "", **entries: Entry) -> str:
     """Hops read "a>b" on success, "a!b" on failure and "a-b" always."""
     entries = {"START": ("SPECIAL", "<start>Y</start>"), **entries}
@@ -84,6 +90,86 @@ class Checkpoints(KitchenTest):
                 self.assertFalse((self.folder / "progress").exists())
                 self.remove("done")
                 self.remove("words")
+
+    def write_tree(self) -> list[str]:
+        """A job for each row that calls a further job, then a script for each row. Returns what they note."""
+        self.write("make.ktr", transformation(rows=grid("word", "x", "y", "z"), keep=("RowsToResult", "")))
+        kind, script = work("s$1", "=${SEEN}")
+        self.write("main.kjb", job("START-set set>make make>each each>again again>s s>end each!alert alert-quit",
+                                   set=setting("SEEN", "_"), make=running("make.ktr"), again=running("make.ktr"),
+                                   each=calling("sub/day.kjb", per_row=True), alert=shell("echo >> alerts"),
+                                   s=(kind, script + "<exec_per_row>Y</exec_per_row>"
+                                      "<arg_from_previous>Y</arg_from_previous>"),
+                                   end=work("end"), quit=("ABORT", "")))
+        self.write("sub/day.kjb", job("START-a a>inner inner>d", a=work("a${DAY}"), inner=calling("sub/inner.kjb"),
+                                      d=work("d${DAY}", "=${SEEN}")))
+        self.write("sub/inner.kjb", job("START-b b>set set>c", b=work("b${DAY}"),
+                                        set=setting("SEEN", "${SEEN}${DAY}"), c=work("c${DAY}")))
+        return "ax bx cx dx=_x ay by cy dy=_xy az bz cz dz=_xyz sx=_xyz sy=_xyz sz=_xyz end".split()
+
+    def test_a_kill_or_failure_anywhere_in_a_tree_repeats_no_entry_and_no_row(self) -> None:
+        expected = self.write_tree()
+        for name in (note.split("=")[0] for note in expected):
+            for how, code in ("kill", -signal.SIGKILL), ("fail", 1):
+                with self.subTest(f"{how}-{name}"):
+                    self.write("done", "")
+                    self.write(f"{how}-{name}", "")
+                    self.resume(code=code)
+                    (self.folder / f"fail-{name}").unlink(missing_ok=True)
+                    self.resume()
+                    self.assertEqual(self.done(), expected)
+
+    def test_a_tree_resumes_again_and_again(self) -> None:
+        expected = self.write_tree()
+        for note in expected:
+            self.write(f"kill-{note.split('=')[0]}", "")
+        logs = [self.resume(code=-signal.SIGKILL) for _ in expected]
+        self.resume()
+        self.assertEqual(self.done(), expected)
+        self.assertIn("at entry [each], row 2", logs[5])
+
+    def test_a_changed_sub_job_is_refused_before_any_entry_runs(self) -> None:
+        expected = self.write_tree()
+        self.write("fail-cy", "")
+        self.resume(code=1)
+        self.remove("fail-cy")
+        self.remove("alerts")
+        text = self.read("sub/inner.kjb")
+        self.write("sub/inner.kjb", text.replace("done", "other"))
+        log = self.resume(code=1)
+        self.assertIn("sub/inner.kjb has changed", log)
+        self.assertNotIn("Starting entry", log)
+        self.write("sub/inner.kjb", text)
+        self.resume()
+        self.assertEqual(self.done(), expected)
+
+    def test_a_sub_job_that_cannot_resume_is_not_passed_over(self) -> None:
+        self.write("main.kjb", job("START-sub sub-c", sub=calling("${SUB}.kjb"), c=work("c")))
+        self.write("one.kjb", job("START-a a>b", a=work("a"), b=work("b")))
+        self.write("two.kjb", job("START-b", b=work("b")))
+        self.write("kill-b", "")
+        self.environment["SAMOVAR_VAR_SUB"] = "one"
+        self.resume(code=-signal.SIGKILL)
+        self.environment["SAMOVAR_VAR_SUB"] = "two"
+        self.assertIn("job file has changed", self.resume(code=1))
+        self.environment["SAMOVAR_VAR_SUB"] = "one"
+        self.resume()
+        self.assertEqual(self.done(), ["a", "b", "c"])
+
+    def test_sub_jobs_in_parallel_branches_resume_each_at_its_own_entry(self) -> None:
+        self.write("main.kjb", job("START-fork fork-one fork-two", parallel="fork", fork=("SUCCESS", ""),
+                                   one=calling("one.kjb"), two=calling("two.kjb")))
+        self.write("one.kjb", job("START-a a>set set>b", a=work("a"), set=setting("DB_PASSWORD", "hunter2"),
+                                  b=work("b", "=${DB_PASSWORD}")))
+        self.write("two.kjb", job("START-c c>set set>d", c=work("c"), set=setting("V", "7"), d=work("d", "${V}")))
+        self.write("fail-b", "")
+        self.write("fail-d", "")
+        self.resume(code=1)
+        self.assertNotIn("hunter2", self.read("progress"))
+        self.remove("fail-b")
+        self.remove("fail-d")
+        self.resume()
+        self.assertEqual(sorted(self.done()), ["a", "b=hunter2", "c", "d7"])
 
     def test_a_rerun_resumes_at_the_failure_and_not_at_its_handling(self) -> None:
         self.write("main.kjb", job("START-a a-b b>c c>d c!alert alert-quit", a=work("a"), b=work("b"), c=work("c"),
@@ -152,6 +238,7 @@ class Checkpoints(KitchenTest):
     def test_a_checkpoint_of_format_1_opens(self) -> None:
         shutil.copytree(ROOT / "tests/programs/checkpoint-1", self.folder, dirs_exist_ok=True)
         self.resume()
+        self.assertEqual(self.done(), ["row"])
         self.assertEqual(self.read("words"), "7;tea;12;1.5;12345678901234567890.5;2024/02/29 10:00:00.000;Y\n7;;;;;;\n")
 
 

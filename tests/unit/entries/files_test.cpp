@@ -191,6 +191,41 @@ TEST_F(FileEntries, ACutArchiveIsDeletedOnlyIfAllOfItCameOut) {
   EXPECT_FALSE(exists("cut.zip"));
 }
 
+TEST_F(FileEntries, AnArchivePastItsLimitIsRefusedAndKept) {
+  write_zip("a.zip", {"a", "b", "c"});
+  engine_.variables().set("SAMOVAR_UNZIP_MAX_BYTES", "5");
+  EXPECT_TRUE(fails_with("a.zip unpacks to more than 5 bytes", "UNZIP", unzip_and_delete("a.zip")));
+  EXPECT_EQ(scratch_.files(), (Names{"a.zip", "out/a", "out/b"}));
+  engine_.variables().set("SAMOVAR_UNZIP_MAX_BYTES", "6");
+  EXPECT_TRUE(succeeds("UNZIP", unzip_and_delete("a.zip")));
+}
+
+TEST_F(FileEntries, AMemberThatClaimsMoreThanTheDefaultLimitIsNotUnpacked) {
+  write_zip("a.zip", {"a"});
+  std::string bytes = scratch_.read("a.zip");
+  constexpr std::size_t top_of_size_in_header = 25;
+  bytes[top_of_size_in_header] = bytes[bytes.find("PK\1\2") + top_of_size_in_header + 2] = 0x40;
+  scratch_.write("a.zip", bytes);
+  EXPECT_TRUE(fails_with("unpacks to more than 1073741824 bytes", "UNZIP", unzip_and_delete("a.zip")));
+  EXPECT_EQ(scratch_.files(), Names{"a.zip"});
+}
+
+TEST_F(FileEntries, AnUnsupportedAddressIsRefusedAtTheStartUnlessItsOptionIsOff) {
+  const std::vector<std::pair<std::string, std::string>> refused{
+      {"FILE_EXISTS", tags({{"filename", "s3://bucket/${NAME}"}})},
+      {"DELETE_FILES", line({{"name", "s3://bucket"}})},
+      {"COPY_FILES", transfer("in", "EMPTY_DEST_URL-0-s3://bucket")},
+      {"UNZIP", unzip_and_delete("zip:s3://bucket/a.zip!/b.zip")},
+      {"TRANS", tags({{"filename", "a.ktr"}, {"set_logfile", "Y"}, {"logfile", "s3://bucket/log"}})}};
+  for (const auto& [type, options] : refused) {
+    log_ = std::make_shared<LogRecorder>(nullptr);
+    EXPECT_THROW(job_of(type, options)->start(), Error) << type;
+    EXPECT_NE(log_->text().find("it: files at s3: addresses are not supported"), std::string::npos) << log_->text();
+  }
+  EXPECT_TRUE(succeeds("DELETE_FILES", line({{"name", "s3://bucket"}}) + tags({{"arg_from_previous", "Y"}})));
+  EXPECT_TRUE(succeeds("SHELL", tags({{"insertScript", "Y"}, {"script", ": s3://a"}, {"logfile", "s3://bucket"}})));
+}
+
 TEST_F(FileEntries, UnzipNamesAndDatesFiles) {
   write_zip("a.zip", {"v1.0/a.csv"});
   const std::string options = tags({{"zipfilename", "a.zip"},
