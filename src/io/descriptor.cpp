@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <filesystem>
 #include <vector>
 
 #include "samovar/error.h"
@@ -89,6 +90,15 @@ std::optional<struct stat> status_of(const std::string& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return {};
   return status;
+}
+
+std::string follow_links(const std::string& path) {
+  std::filesystem::path target = path;
+  std::error_code error;
+  for (int depth = 0; depth < 40 && is_symlink(target, error); ++depth) {
+    target = target.parent_path() / read_symlink(target, error);
+  }
+  return target;
 }
 
 void write_all(const Descriptor& file, std::string_view bytes, const std::string& path, FileWaiter* waiter) {

@@ -57,6 +57,8 @@ class FileWaiter {
 
 /// Empty, with errno set, if there is no such file. Follows links.
 std::optional<struct stat> status_of(const std::string& path);
+/// Where the path leads if it is a symbolic link, whether or not there is such a file; else the path itself.
+std::string follow_links(const std::string& path);
 inline bool is_same_file(const struct stat& a, const struct stat& b) {
   return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }

@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "io/archive_path.h"
+#include "io/in_place.h"
 #include "io/staged_output.h"
 #include "samovar/error.h"
 
@@ -104,6 +105,8 @@ void Files::copy(const std::string& from, const std::string& to) const {
 }
 
 void Files::move(const std::string& from, const std::string& to) const {
+  FileWaiter waiter(context_);
+  for (const std::string& path : {from, to}) mend_file(path, waiter);
   if (std::rename(from.c_str(), to.c_str()) == 0) return;
   if (errno != EXDEV) fail_with_errno("cannot move " + from + " to " + to);
   // Two mounts can show the same file.

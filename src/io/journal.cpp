@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <set>
 
+#include "io/in_place.h"
 #include "samovar/error.h"
 #include "samovar/sdk/strings.h"
 
@@ -28,13 +29,6 @@ void undo_append(const Change& change) {
 
 }
 
-void overwrite(const std::string& target, const Descriptor& content) {
-  Descriptor file = Descriptor::open(target, O_WRONLY);
-  copy_content(content, 0, file, target);
-  if (ftruncate(file.number(), content.status().st_size) != 0) fail_with_errno("cannot write " + target);
-  file.close(target);
-}
-
 void Change::undo() const {
   const auto now = status_of(target);
   if (now && !is_same_file(*now, result)) return;  // another run's complete file has taken the name since
@@ -43,7 +37,7 @@ void Change::undo() const {
   } else if (kind == Kind::Created) {
     if (now && unlink(target.c_str()) != 0) fail_with_errno("cannot remove " + target);
   } else if (kind == Kind::Overwritten) {
-    overwrite(target, Descriptor::open(backup, O_RDONLY));
+    overwrite_in_place(target, backup);
   } else if (std::rename(backup.c_str(), target.c_str()) != 0) {
     fail_with_errno("cannot restore " + target);
   }

@@ -38,7 +38,4 @@ struct OutputJournal::State {
   std::multimap<std::string, std::size_t> by_target;
 };
 
-/// Replaces the content of a file and keeps the file itself.
-void overwrite(const std::string& target, const Descriptor& content);
-
 }

@@ -20,6 +20,7 @@ namespace samovar {
 namespace {
 
 constexpr std::string_view marker = ".samovar-";
+constexpr std::string_view record_tag = "copy-";
 /// Hexadecimal: the owner's machine and process id, then a random part.
 constexpr std::size_t part_digits = 8;
 constexpr std::size_t tag_digits = 3 * part_digits;
@@ -43,6 +44,16 @@ bool is_stale(const std::string& path) {
   return status && status->st_ctime < std::time(nullptr) - week;
 }
 
+std::string hidden_name(const std::string& target, std::string_view tag) {
+  const std::string_view name = short_name(target).substr(0, 100);
+  return child_path(parent_folder(target), fmt::format(".{}{}{}", name.substr(0, valid_utf8_size(name)), marker, tag));
+}
+
+bool has_owner_tag(std::string_view short_name) {
+  return short_name.starts_with('.') && short_name.size() > tag_digits &&
+         short_name.substr(0, short_name.size() - tag_digits).ends_with(marker);
+}
+
 std::string link_to(const Descriptor& file) { return fmt::format("/proc/self/fd/{}", file.number()); }
 
 }
@@ -50,14 +61,17 @@ std::string link_to(const Descriptor& file) { return fmt::format("/proc/self/fd/
 std::string scratch_name(const std::string& target) {
   std::uint32_t random = 0;
   if (getentropy(&random, sizeof random) != 0) fail_with_errno("cannot name a file beside " + target);
-  const std::string_view name = short_name(target).substr(0, 100);
-  return child_path(parent_folder(target), fmt::format(".{}{}{:08x}{:08x}{:08x}", name.substr(0, valid_utf8_size(name)),
-                                                       marker, own_machine(), getpid(), random));
+  return hidden_name(target, fmt::format("{:08x}{:08x}{:08x}", own_machine(), getpid(), random));
+}
+
+std::string record_name(const std::string& target) {
+  const std::string_view name = short_name(target);
+  return hidden_name(target, fmt::format("{}{:016x}", record_tag, XXH3_64bits(name.data(), name.size())));
 }
 
 bool is_scratch_name(std::string_view short_name) {
-  return short_name.starts_with('.') && short_name.size() > tag_digits &&
-         short_name.substr(0, short_name.size() - tag_digits).ends_with(marker);
+  if (!short_name.starts_with('.')) return false;
+  return has_owner_tag(short_name) || short_name.find(std::string(marker).append(record_tag)) != std::string_view::npos;
 }
 
 void sweep_scratch_files(const std::string& folder, Execution& run) {
@@ -65,7 +79,7 @@ void sweep_scratch_files(const std::string& folder, Execution& run) {
     std::error_code error;
     for (std::filesystem::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
       const std::string& path = entry->path().native();
-      if (is_scratch_name(short_name(path)) && is_stale(path)) unlink(path.c_str());
+      if (has_owner_tag(short_name(path)) && is_stale(path)) unlink(path.c_str());
     }
   });
 }

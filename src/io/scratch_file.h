@@ -35,7 +35,9 @@ class ScratchFile {
 
 /// An unused hidden name beside `target`.
 std::string scratch_name(const std::string& target);
-/// Listings leave such files out.
+/// The one hidden name beside `target` for the record of a copy into it. No sweep removes such a file.
+std::string record_name(const std::string& target);
+/// Listings leave both kinds out.
 bool is_scratch_name(std::string_view short_name);
 /// Removes those that killed runs have left in the folder. It looks once in a run and all its sub-flows.
 void sweep_scratch_files(const std::string& folder, Execution& run);

@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "io/archive_path.h"
+#include "io/in_place.h"
 #include "io/staged_output.h"
 #include "samovar/error.h"
 #include "samovar/sdk/activity.h"
@@ -110,6 +111,8 @@ std::unique_ptr<ByteSink> Files::write(const std::string& path, WriteMode mode) 
     return std::make_unique<DirectSink>(path, status->st_mode, context_);
   }
   if (!status && mode.create_folders) create_folders(parent_folder(path));
+  FileWaiter waiter(context_);
+  mend_file(path, waiter);
   if (context_ != nullptr) sweep_scratch_files(parent_folder(path), context_->execution());
   return std::make_unique<StagedSink>(path, mode.append, journal_, keeps_outputs_, context_);
 }

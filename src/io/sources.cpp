@@ -7,6 +7,7 @@
 
 #include "io/archive_path.h"
 #include "io/descriptor.h"
+#include "io/in_place.h"
 #include "samovar/error.h"
 #include "samovar/sdk/activity.h"
 #include "samovar/sdk/files.h"
@@ -21,6 +22,7 @@ class FileSource final : public ByteSource {
         activity_(context, "reading " + path_),
         file_(Descriptor::open(path_, O_RDONLY | O_NONBLOCK)),
         waiter_(context) {
+    mend_file(path_, waiter_);
     const struct stat status = file_.status();
     if (S_ISDIR(status.st_mode)) fail(ErrorKind::Io, "cannot read {}: it is a folder", path_);
     if (S_ISREG(status.st_mode)) size_ = status.st_size;

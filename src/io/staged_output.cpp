@@ -8,18 +8,16 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "io/in_place.h"
 #include "samovar/error.h"
 
 namespace samovar {
 namespace {
 
 /// The one name of the file that writing to `path` would change or create.
-std::string follow_links(const std::string& path) {
-  std::filesystem::path target = path;
+std::string real_name(const std::string& path) {
+  const std::filesystem::path target = follow_links(path);
   std::error_code error;
-  for (int depth = 0; depth < 40 && is_symlink(target, error); ++depth) {
-    target = target.parent_path() / read_symlink(target, error);
-  }
   const std::filesystem::path folder = canonical(target.parent_path(), error);
   if (error) fail(ErrorKind::Io, "cannot write {}: its folder cannot be used: {}", path, error.message());
   return folder / target.filename();
@@ -50,7 +48,7 @@ void copy_access_list(const std::string& from, const Descriptor& to) {
 }
 
 StagedOutput::StagedOutput(const std::string& path, bool append, OutputJournal* journal, bool is_final)
-    : target_(follow_links(path)),
+    : target_(real_name(path)),
       appends_(append),
       is_final_(is_final || journal == nullptr),
       journal_(journal != nullptr ? journal->state_.get() : nullptr) {
@@ -168,7 +166,7 @@ Change StagedOutput::replace_content() {
   backup.close();
   Change change{Change::Kind::Overwritten, target_, backup.release(), old.status()};
   try {
-    overwrite(target_, file_->descriptor());
+    overwrite_in_place(target_, file_->close());
   } catch (const Error&) {
     file_.reset();  // makes room
     change.undo();
@@ -188,15 +186,10 @@ Change StagedOutput::append(std::int64_t header_size, FileWaiter& waiter) {
     lock_file(file, waiter);
   } while (!is_same_file(file.status(), status_of(target_).value_or(change.result)));
 
+  mend_file(target_, waiter);  // the run that held the lock may have been killed
   change.kind = Change::Kind::Appended;
   change.start = file.status().st_size;
-  try {
-    copy_content(file_->descriptor(), change.start > 0 ? header_size : 0, file, target_);
-    Descriptor(fcntl(file.number(), F_DUPFD_CLOEXEC, 0)).close(target_);  // flushes, and keeps the lock
-  } catch (const Error&) {
-    if (ftruncate(file.number(), change.start) != 0) fail_with_errno("cannot restore " + target_);
-    throw;
-  }
+  append_in_place(target_, file, file_->close(), change.start > 0 ? header_size : 0);
   change.result = file.status();
   return change;
 }

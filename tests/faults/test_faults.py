@@ -123,6 +123,58 @@ class FileFaults(Faults):
                 self.assert_all_or_nothing(process.returncode, log)
 
 
+class InPlaceFaults(Faults):
+    """An append, and the overwrite of a file with a second hard link, each take several writes and no rename."""
+
+    NEW = "".join(f"{n}\n" for n in range(1, 60_001)).encode()
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.out = self.folder / "out"
+        self.write("main.ktr", transformation(
+            **numbers(60_000), log=writer("log", "<append>Y</append>"), linked=writer("linked")))
+        for name in "log", "linked":
+            self.write(f"read-{name}.ktr", transformation(
+                read=("CsvInput", f"<filename>out/{name}</filename><separator>,</separator><fields><field>"
+                                  "<name>n</name></field></fields>"), copy=writer(f"../{name}-as-read")))
+
+    def reset(self) -> None:
+        shutil.rmtree(self.out, ignore_errors=True)
+        self.out.mkdir()
+        (self.out / "log").write_bytes(b"old\n")
+        (self.out / "linked").write_bytes(b"old\n")
+        (self.out / "twin").hardlink_to(self.out / "linked")
+
+    def each_partial_file(self) -> Iterator[str]:
+        """Kills the run at each call, and names the files that this leaves neither old nor whole."""
+        found = set()
+        for _ in self.each_fault(int(signal.SIGKILL)):
+            for name, whole in ("log", b"old\n" + self.NEW), ("linked", self.NEW):
+                if (self.out / name).read_bytes() not in (b"old\n", whole):
+                    found.add(name)
+                    yield name
+        self.assertTrue(found)
+
+    def test_a_reader_gets_the_file_old_or_whole(self) -> None:
+        for name in self.each_partial_file():
+            self.pan(f"-file=read-{name}.ktr")
+            self.assertTrue((self.folder / f"{name}-as-read").read_bytes() == (b"old\n" if name == "log" else self.NEW))
+
+    def test_a_rerun_gives_the_right_result(self) -> None:
+        for _ in self.each_partial_file():
+            appends = 2 if (self.out / "log").read_bytes() == b"old\n" + self.NEW else 1
+            self.finish(self.launch())
+            self.assertTrue({file.name: file.read_bytes() for file in self.out.iterdir()} ==
+                            {"log": b"old\n" + self.NEW * appends, "linked": self.NEW, "twin": self.NEW})
+
+    def test_what_was_written_after_the_kill_stays(self) -> None:
+        for name in self.each_partial_file():
+            changed = (self.out / name).read_bytes() + b"by hand\n"
+            (self.out / name).write_bytes(changed)
+            self.pan(f"-file=read-{name}.ktr")
+            self.assertTrue((self.out / name).read_bytes() == changed)
+
+
 class CommitFaults(Faults):
     def reset(self) -> None:
         for file in self.folder.glob("db*"):
