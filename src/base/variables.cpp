@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "samovar/error.h"
+#include "samovar/expr/unicode.h"
 #include "samovar/sdk/strings.h"
 #include "samovar/sdk/variable_names.h"
 
@@ -61,14 +62,14 @@ std::string replace_names(const Map& values, std::string_view text) {
 
 /// "$[41,e9]" is "Aé". As in Kettle, a part that is not hexadecimal is the character 0.
 bool append_characters(std::string_view codes, std::string& out) {
+  std::u16string units;
   for (const std::string_view digits : split(codes, ',')) {
     std::uint16_t code = 0;
     const char* end = digits.data() + digits.size();
     if (std::from_chars(digits.data(), end, code, 16).ptr != end) code = 0;
-    if (code >= 0x800) out += static_cast<char>(0xE0 | code >> 12);
-    if (code >= 0x80) out += static_cast<char>(code >= 0x800 ? 0x80 | (code >> 6 & 0x3F) : 0xC0 | code >> 6);
-    out += static_cast<char>(code >= 0x80 ? 0x80 | (code & 0x3F) : code);
+    units += static_cast<char16_t>(code);
   }
+  out += to_utf8(units);
   return true;
 }
 

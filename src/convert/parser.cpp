@@ -5,12 +5,11 @@
 #include "convert/field_masks.h"
 #include "convert/one_value.h"
 #include "samovar/expr/map_rows.h"
-#include "samovar/expr/unicode.h"
 #include "samovar/sdk/convert.h"
 #include "samovar/sdk/encoding.h"
-#include "samovar/sdk/locale.h"
 #include "samovar/sdk/strings.h"
 #include "samovar/sdk/trim.h"
+#include "value/letter_case.h"
 
 namespace samovar {
 namespace {
@@ -22,12 +21,8 @@ bool is_true(std::string_view text) {
 
 /// Whether the text is `wanted` in any case, followed by nothing but spaces.
 bool matches_padded(std::string_view text, std::string_view wanted) {
-  std::size_t at = 0;
-  for (std::size_t wanted_at = 0; wanted_at < wanted.size();) {
-    if (at == text.size()) return false;
-    if (simple_upper(next_code_point(text, at)) != simple_upper(next_code_point(wanted, wanted_at))) return false;
-  }
-  return text.find_first_not_of(' ', at) == std::string_view::npos;
+  const std::size_t size = match_ignoring_case(text, wanted);
+  return (size > 0 || wanted.empty()) && text.find_first_not_of(' ', size) == std::string_view::npos;
 }
 
 /// Applies EmptyRules and the two switches that go with them.

@@ -7,6 +7,7 @@
 #include "samovar/expr/text.h"
 #include "samovar/expr/unicode.h"
 #include "samovar/sdk/locale.h"
+#include "value/letter_case.h"
 
 namespace samovar {
 namespace {
@@ -87,13 +88,6 @@ Column change_case(const Column& texts, bool upper, const Conventions& conventio
   });
 }
 
-}
-
-void append_folded(std::string_view text, std::string& out) {
-  for (std::size_t at = 0; at < text.size();) {
-    const char32_t point = next_code_point(text, at);
-    append_code_point(out, point > 0xFFFF ? point : simple_lower(simple_upper(point)));
-  }
 }
 
 Column fold_case(const Column& texts) { return flip_case(texts, 'A', false, append_folded); }

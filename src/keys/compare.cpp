@@ -1,7 +1,7 @@
 #include "samovar/sdk/compare.h"
 
-#include "expr/case_fold.h"
 #include "keys/comparand.h"
+#include "value/letter_case.h"
 
 namespace samovar {
 namespace {

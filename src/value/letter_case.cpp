@@ -29,6 +29,8 @@ bool maps_simply(char32_t letter, bool upper) {
   return letter != U'İ' && letter != U'Σ';
 }
 
+char32_t folded(char32_t point) { return point > 0xFFFF ? point : simple_lower(simple_upper(point)); }
+
 bool append_simply(std::string_view text, bool upper, std::string& out) {
   for (std::size_t at = 0; at < text.size();) {
     const char32_t letter = next_code_point(text, at);
@@ -66,13 +68,17 @@ void append_lower(std::string_view text, std::string& out, const Conventions& co
   append_case(text, false, out, conventions);
 }
 
-std::size_t match_ignoring_case(std::string_view text, std::string_view name) {
+void append_folded(std::string_view text, std::string& out) {
+  for (std::size_t at = 0; at < text.size();) append_code_point(out, folded(next_code_point(text, at)));
+}
+
+std::size_t match_folded(std::string_view text, std::string_view name) {
   std::size_t in_text = 0;
   for (std::size_t in_name = 0; in_name < name.size();) {
     if (in_text == text.size()) return 0;
     const char32_t found = next_code_point(text, in_text);
     const char32_t wanted = next_code_point(name, in_name);
-    if (found != wanted && simple_lower(simple_upper(found)) != simple_lower(simple_upper(wanted))) return 0;
+    if (found != wanted && folded(found) != folded(wanted)) return 0;
   }
   return in_text;
 }

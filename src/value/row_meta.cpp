@@ -1,32 +1,21 @@
 #include "samovar/row_meta.h"
 
-#include <clocale>
-#include <cwctype>
-
 #include "samovar/error.h"
 #include "samovar/expr/unicode.h"
 #include "samovar/sdk/strings.h"
+#include "value/letter_case.h"
 #include "value/no_fields.h"
 
 namespace samovar {
-namespace {
-
-std::u16string lowered(std::string_view name) {
-  static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  std::u16string units = to_utf16(name);
-  for (char16_t& unit : units) unit = static_cast<char16_t>(towlower_l(unit, unicode));
-  return units;
-}
-
-}
 
 RowMeta::RowMeta(std::vector<ValueMeta> fields) : fields_(std::move(fields)) {}
 
 std::optional<std::size_t> RowMeta::find(std::string_view name) const {
-  const std::u16string wanted = is_ascii(name) ? std::u16string() : lowered(name);
+  const bool is_plain = is_ascii(name);
   for (std::size_t index = 0; index < fields_.size(); ++index) {
     const std::string& own = fields_[index].name;
-    if (wanted.empty() ? equals_ignoring_case(own, name) : lowered(own) == wanted) return index;
+    if (is_plain ? equals_ignoring_case(own, name) : !own.empty() && match_ignoring_case(own, name) == own.size())
+      return index;
   }
   return std::nullopt;
 }
