@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <limits>
 
 #include "samovar/sdk/strings.h"
@@ -17,7 +18,7 @@ struct Scanner {
 
   bool at_digit() const { return !rest.empty() && rest[0] >= '0' && rest[0] <= '9'; }
   bool accept(std::string_view text) {
-    const bool found = rest.starts_with(text);
+    const bool found = text.size() == 1 ? rest.starts_with(text[0]) : rest.starts_with(text);
     if (found) rest.remove_prefix(text.size());
     return found;
   }
@@ -81,10 +82,11 @@ class Given {
   void set(char letter, std::int64_t value) {
     values_[index(letter)] = static_cast<std::int32_t>(value);
     order_[index(letter)] = ++count_;
+    letters_ |= bit(letter);
   }
-  void unset(char letter) { order_[index(letter)] = 0; }
+  void unset(char letter) { letters_ &= ~bit(letter); }
   /// 0 for a field that was not given.
-  int order(char letter) const { return order_[index(letter)]; }
+  int order(char letter) const { return (letters_ & bit(letter)) != 0 ? order_[index(letter)] : 0; }
   /// Of the later field, but 0 unless both were given.
   int order(char a, char b) const { return order(a) == 0 || order(b) == 0 ? 0 : std::max(order(a), order(b)); }
   std::int64_t get(char letter, std::int64_t fallback) const {
@@ -92,16 +94,20 @@ class Given {
   }
 
   bool agrees_with(const DateFields& fields) const {
-    constexpr std::string_view letters = "GyYMdDEFwWaHKmsS";
-    return std::all_of(letters.begin(), letters.end(),
-                       [&](char letter) { return order(letter) == 0 || get(letter, 0) == fields[letter]; });
+    for (std::uint64_t left = letters_ & ~bit('Y'); left != 0; left &= left - 1) {
+      const int place = std::countr_zero(left);
+      if (values_[place] != fields[static_cast<char>('A' + place)]) return false;
+    }
+    return true;
   }
 
  private:
   static std::size_t index(char letter) { return static_cast<std::size_t>(letter - 'A'); }
+  static std::uint64_t bit(char letter) { return std::uint64_t{1} << index(letter); }
 
   std::array<std::int32_t, 'z' - 'A' + 1> values_;
-  std::array<std::uint16_t, 'z' - 'A' + 1> order_{};
+  std::array<std::uint16_t, 'z' - 'A' + 1> order_;
+  std::uint64_t letters_ = 0;  ///< Those that were given; the others' entries are unset.
   std::uint16_t count_ = 0;
 };
 
@@ -130,7 +136,7 @@ class DateReader {
   std::optional<Timestamp> read(bool nanos) {
     const std::vector<DateToken>& tokens = pattern_.tokens;
     for (std::size_t i = 0; i < tokens.size() && in_.ok; ++i) {
-      const bool abuts = i + 1 < tokens.size() && tokens[i + 1].is_number();
+      const bool abuts = i + 1 < tokens.size() && tokens[i + 1].is_number;
       if (nanos && tokens[i].letter == 'S' && tokens[i].count > 3) {
         fraction_ = in_.fraction(tokens[i].count);
         in_.ok &= abuts || !in_.at_digit();
@@ -160,8 +166,8 @@ class DateReader {
     const bool is_zone = token.letter == 'z' || token.letter == 'Z' || token.letter == 'X';
     if (is_zone) named_zone_.reset();
     std::size_t blanks = 0;
-    while ((is_zone || token.is_number()) && (in_.accept(" ") || in_.accept("\t"))) ++blanks;
-    if (token.is_number()) {
+    while ((is_zone || token.is_number) && (in_.accept(" ") || in_.accept("\t"))) ++blanks;
+    if (token.is_number) {
       // The blanks count towards the width of a number that abuts the next.
       in_.ok &= !abuts || (blanks < token.count && in_.rest.size() >= token.count - blanks);
       return read_number(token, abuts ? token.count - blanks : std::string_view::npos);
@@ -286,7 +292,8 @@ class DateReader {
 
 }
 
-std::optional<Timestamp> DatePattern::parse(std::string_view text, bool nanos, WallClock& clock) const {
+[[gnu::flatten]] std::optional<Timestamp> DatePattern::parse(std::string_view text, bool nanos,
+                                                             WallClock& clock) const {
   return DateReader(*this, text, clock).read(nanos);
 }
 

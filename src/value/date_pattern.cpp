@@ -23,6 +23,7 @@ DateToken field_token(std::string_view rest, std::string_view mask) {
     fail(ErrorKind::Invalid, "the date mask {} has the unknown field {}; put plain letters in single quotes",
          quote(mask), quote(rest.substr(0, token.count)));
   }
+  token.is_number = is_one_of(token.letter, "ML") ? token.count < 3 : !is_one_of(token.letter, "GEazZX");
   return token;
 }
 
@@ -85,10 +86,6 @@ void append_fraction(std::string& out, std::int64_t nanos, std::size_t digits) {
 
 }
 
-bool DateToken::is_number() const {
-  return letter == 'M' || letter == 'L' ? count < 3 : letter != 0 && !is_one_of(letter, "GEazZX");
-}
-
 DateFields::DateFields(std::int64_t wall, WeekRules rules)
     : day(floor_div(wall, millis_per_day)),
       time(floor_mod(wall, millis_per_day)),
@@ -128,7 +125,7 @@ DatePattern::DatePattern(std::string_view mask, const Conventions& conventions, 
   bool has_names = false;
   for (const DateToken& token : tokens) {
     if (token.letter != 0) letters += token.letter;
-    has_names |= is_one_of(token.letter, "GEaYwWFu") || (is_one_of(token.letter, "ML") && !token.is_number());
+    has_names |= is_one_of(token.letter, "GEaYwWFu") || (is_one_of(token.letter, "ML") && !token.is_number);
   }
   month_stands_alone = letters == "M";
   if (has_names) symbols = date_symbols(conventions, locale);

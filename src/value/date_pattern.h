@@ -16,8 +16,7 @@ struct DateToken {
   char letter = 0;
   std::size_t count = 0;
   std::string literal{};
-
-  bool is_number() const;
+  bool is_number = false;
 };
 
 struct DatePattern {

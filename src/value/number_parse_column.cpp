@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -6,7 +7,8 @@
 #include "value/number_pattern.h"
 #include "value/scaled.h"
 
-// The tight loop for texts like "-123.45". Everything else goes to the general path, which it must agree with.
+// The tight loop for texts like "-123.45" and "($1,234.50)". Everything else goes to the general path, which it must
+// agree with.
 namespace samovar {
 namespace {
 
@@ -70,6 +72,55 @@ std::uint64_t join_digits(std::uint64_t word) {
                                                  : read_longer(cell.view(), point, plain);
 }
 
+/// Takes off the affixes of one sign. False if the text lacks them.
+bool undress(std::string_view& text, const NumberPattern::Affixes& affixes) {
+  const std::size_t size = affixes.prefix.size() + affixes.suffix.size();
+  const auto same = [](char a, char b) { return a == b; };  // spares the call of memcmp
+  if (text.size() <= size || !std::equal(affixes.prefix.begin(), affixes.prefix.end(), text.begin(), same) ||
+      !std::equal(affixes.suffix.rbegin(), affixes.suffix.rend(), text.rbegin(), same)) {
+    return false;
+  }
+  text = text.substr(affixes.prefix.size(), text.size() - size);
+  return true;
+}
+
+/// Whether the affixes and symbols cannot be taken for each other or for a part of the number.
+bool has_clear_symbols(const NumberPattern& pattern) {
+  const auto is_clear = [&](const std::string& affix) {
+    return affix.find_first_of("0123456789E" + pattern.decimal + pattern.grouping) == std::string::npos;
+  };
+  const NumberPattern::Affixes& positive = pattern.positive;
+  const NumberPattern::Affixes& negative = pattern.negative;
+  return pattern.multiplier == 1 && !pattern.lenient && pattern.decimal.size() == 1 && pattern.grouping.size() == 1 &&
+         pattern.decimal != pattern.grouping && positive != negative && is_clear(positive.prefix) &&
+         is_clear(positive.suffix) && is_clear(negative.prefix) && is_clear(negative.suffix);
+}
+
+/// A number between its affixes, with a digit first and only whole groups.
+[[gnu::noinline]] bool read_dressed(const NumberPattern& pattern, std::string_view text, Plain& plain) {
+  plain = {.negative = undress(text, pattern.negative)};
+  if ((!plain.negative && !undress(text, pattern.positive)) || text.size() > 18) return false;
+  std::size_t at = 0;
+  const auto take_digits = [&] {
+    const std::size_t first = at;
+    for (; at < text.size() && static_cast<unsigned char>(text[at] - '0') <= 9; ++at) {
+      plain.digits = plain.digits * 10 + (text[at] - '0');
+    }
+    return static_cast<int>(at - first);
+  };
+  const auto take = [&](char symbol) {
+    const bool found = at < text.size() && text[at] == symbol;
+    at += found ? 1 : 0;
+    return found;
+  };
+  if (take_digits() == 0) return false;
+  while (pattern.group_size > 0 && take(pattern.grouping[0])) {
+    if (take_digits() != pattern.group_size) return false;
+  }
+  if (take(pattern.decimal[0])) plain.scale = take_digits();
+  return at == text.size();
+}
+
 std::int64_t with_sign(const Plain& plain, std::uint64_t size) {
   return static_cast<std::int64_t>(plain.negative ? -size : size);
 }
@@ -108,11 +159,14 @@ Column parse_all(const NumberPattern& pattern, std::span<const Text> texts, Type
   ColumnBuilder column(type, texts.size());
   Cell* cells = column.cells<Cell>().data();
   const bool bare = pattern.is_bare();
+  const bool is_clear = has_clear_symbols(pattern);
   const char point = pattern.decimal[0];
   for (std::size_t row = 0; row < texts.size(); ++row) {
     Plain plain;
     if (bare && read_plain(texts[row], point, plain) && store(plain, cells[row])) continue;
     if (!texts[row].empty()) {
+      Plain dressed;
+      if (is_clear && read_dressed(pattern, texts[row].view(), dressed) && store(dressed, cells[row])) continue;
       if (store_general(pattern, texts[row].view(), column, row)) continue;
       failed.push_back(static_cast<std::uint32_t>(row));
     }

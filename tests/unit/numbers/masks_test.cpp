@@ -90,13 +90,23 @@ TEST_F(Masks, TightFormattingAgreesWithTheGeneralPath) {
 TEST_F(Masks, TightParsingAgreesWithTheGeneralPath) {
   ColumnBuilder builder(Type::String);
   for (int i = 0; i < 10000; ++i) builder.append_text(random_text());
+  const std::vector<ValueMeta> fields{
+      masks.front(), masks.back(), {}, {.mask = "$#,##0.0;($#,##0.0)"}, {.mask = "#,##0.#;#-"}};
+  for (const ValueMeta& field : fields) {
+    const Formatter formatter({.type = Type::Number, .mask = field.mask}, conventions());
+    for (int i = 0; i < 2000; ++i) {
+      std::string text = formatter.format(Value((below(2'000'000'000) - 1'000'000'000) / std::pow(10, below(6))));
+      if (below(2) == 0) text.replace(below(static_cast<int>(text.size())), 1, below(2), "0,.-$()"[below(7)]);
+      builder.append_text(text);
+    }
+  }
   const Column texts = builder.finish();
   const auto exactly = [](const Value& value) {
     if (value.type() == Type::BigNumber) return Value(value.decimal().to_string());
     return value.type() == Type::Number ? Value(java_double_text(value.number())) : value;
   };
   for (const Type type : {Type::Integer, Type::Number, Type::BigNumber}) {
-    for (const ValueMeta& field : {masks.front(), masks.back(), ValueMeta{}}) {
+    for (const ValueMeta& field : fields) {
       const NumberMask mask(field, conventions());
       std::vector<std::uint32_t> failed;
       std::vector<std::uint32_t> expected_failures;
