@@ -59,7 +59,7 @@ class FixedInput final : public WithSettings<FixedSettings, ReaderStep> {
     path_ = context.files().resolve(context.expand(settings.filename));
     for (const FixedField& field : settings.fields) {
       if (field.width < 0) fail(ErrorKind::Invalid, "the field {} has no width", field.meta.name);
-      stretches_.push_back({field.meta.name, size_, static_cast<std::size_t>(field.width), Stretch::Unit::RawBytes});
+      stretches_.push_back({field.meta.name, size_, static_cast<std::size_t>(field.width)});
       size_ += stretches_.back().length;
     }
     if (size_ == 0) fail(ErrorKind::Invalid, "no field has a width");
@@ -115,8 +115,8 @@ class FixedInput final : public WithSettings<FixedSettings, ReaderStep> {
       if (size <= longest_) continue;
       piece.errors.add(row, "", fmt::format("the line has {} bytes, but the step expects {}", size, longest_));
     }
-    for (const Stretch& stretch : stretches_) {
-      add_column(piece, cut_stretch(stretch, charset_, records, rows, piece.errors), settings().is_lazy);
+    for (Column& texts : cut_stretches(stretches_, Unit::RawBytes, charset_, records, rows, piece.errors)) {
+      add_column(piece, std::move(texts), settings().is_lazy);
     }
   }
 

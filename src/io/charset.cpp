@@ -139,7 +139,7 @@ class EncodingSink final : public ByteSink {
 
 std::string convert_whole(Transcoder&& transcoder, std::string_view input) {
   std::string output;
-  if (!transcoder.convert(input, true, output)) transcoder.reject(input);
+  transcoder.convert_whole(input, output);
   return output;
 }
 

@@ -1,7 +1,9 @@
 #include "io/transcoder.h"
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
+#include <utility>
 
 #include "samovar/error.h"
 
@@ -14,6 +16,19 @@ std::size_t first_character_size(std::string_view text) {
   return size;
 }
 
+/// Why the conversion of UTF-8 stopped before `rest`, in iconv's terms.
+int reason_before(std::string_view rest) {
+  if (rest.empty()) return 0;
+  const bool is_cut = rest.size() < 4 && first_character_size(rest) == rest.size() && valid_utf8_size(rest) == 0;
+  return is_cut ? EINVAL : EILSEQ;
+}
+
+std::int64_t count_lines(std::string_view text) {
+  std::int64_t lines = 0;
+  for (std::size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos; ++at) ++lines;
+  return lines;
+}
+
 }
 
 iconv_t open_converter(const std::string& to, const std::string& from) {
@@ -22,7 +37,11 @@ iconv_t open_converter(const std::string& to, const std::string& from) {
 }
 
 Transcoder::Transcoder(const Charset& charset, Direction direction, std::string_view file, std::int64_t first_line)
-    : charset_(charset), decodes_(direction == Direction::Decode), file_(file), line_(first_line) {}
+    : charset_(charset),
+      decodes_(direction == Direction::Decode),
+      file_(file),
+      line_(first_line),
+      wants_table_(!file.empty()) {}
 
 Transcoder::~Transcoder() {
   if (converter_ != nullptr) iconv_close(converter_);
@@ -40,7 +59,7 @@ void Transcoder::start(std::string_view& input, std::string& output) {
     if (!decodes_ && width == 2) output += big_mark;
     name += is_little ? "LE" : "BE";
   }
-  if (charset_.is_utf8()) return;
+  if (charset_.is_utf8() || converter_ != nullptr) return;
   converter_ = decodes_ ? open_converter("UTF-8", name) : open_converter(name, "UTF-8");
   if (converter_ == nullptr) fail_with_errno("cannot convert text in " + charset_.name());
 }
@@ -51,21 +70,40 @@ int Transcoder::advance(std::string_view& input, std::string& output) {
     const std::size_t size = valid_utf8_size(input);
     output += input.substr(0, size);
     input.remove_prefix(size);
-    if (input.empty()) return 0;
-    return input.size() < 4 && first_character_size(input) == input.size() ? EINVAL : EILSEQ;
+    return reason_before(input);
   }
-  int reason = E2BIG;
-  while (reason == E2BIG) {
+  if (std::exchange(wants_table_, false)) find_table();
+  if (!table_) return run_iconv(input, output);
+  if (decodes_) {
+    table_->decode(input, output);
+    return input.empty() ? 0 : EILSEQ;
+  }
+  table_->encode(input, output);
+  return reason_before(input);
+}
+
+/// It gets no more input than surely fits the output, since it does its work again each time that it runs out of room.
+int Transcoder::run_iconv(std::string_view& input, std::string& output) {
+  constexpr std::size_t step = 4096;
+  std::array<char, 4 * step> buffer;
+  while (true) {
+    const bool is_all = input.size() <= step;
     char* from = const_cast<char*>(input.data());
-    std::size_t left = input.size();
-    std::size_t room = std::min<std::size_t>(2 * left + 16, 4096);
-    output.resize(output.size() + room);
-    char* to = output.data() + output.size() - room;
-    reason = iconv(converter_, &from, &left, &to, &room) == static_cast<std::size_t>(-1) ? errno : 0;
-    output.resize(output.size() - room);
-    input = {from, left};
+    std::size_t left = std::min(input.size(), step);
+    char* to = buffer.data();
+    std::size_t room = buffer.size();
+    const int reason = iconv(converter_, &from, &left, &to, &room) == static_cast<std::size_t>(-1) ? errno : 0;
+    output.append(buffer.data(), buffer.size() - room);
+    input.remove_prefix(from - input.data());
+    if (reason == EILSEQ || (is_all && reason != E2BIG)) return reason;
   }
-  return reason;
+}
+
+void Transcoder::find_table() {
+  iconv_t decoder = open_converter("UTF-8", charset_.system_name_);
+  if (decoder == nullptr) return;
+  table_ = ByteTable::of(decoder);
+  iconv_close(decoder);
 }
 
 void Transcoder::replace(std::string_view& input, std::string& output) {
@@ -101,7 +139,7 @@ bool Transcoder::convert(std::string_view& input, bool is_last, std::string& out
     if (!is_good) break;
     replace(input, output);
   }
-  if (is_good && is_last && converter_ != nullptr) {  // a charset with shift states returns to its first
+  if (is_last && converter_ != nullptr && !table_) {  // a charset with shift states returns to its first
     char tail[16];
     char* to = tail;
     std::size_t room = sizeof tail;
@@ -110,8 +148,13 @@ bool Transcoder::convert(std::string_view& input, bool is_last, std::string& out
   }
   const std::string_view text =
       decodes_ ? std::string_view(output).substr(old_size) : whole.substr(0, whole.size() - input.size());
-  if (!file_.empty()) line_ += std::count(text.begin(), text.end(), '\n');
+  if (!file_.empty()) line_ += count_lines(text);
   return is_good;
+}
+
+void Transcoder::convert_whole(std::string_view input, std::string& output) {
+  has_started_ = false;
+  if (!convert(input, true, output)) reject(input);
 }
 
 void Transcoder::reject(std::string_view input) const {

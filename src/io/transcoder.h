@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "io/byte_table.h"
 #include "samovar/sdk/encoding.h"
 
 namespace samovar {
@@ -19,9 +20,14 @@ class Transcoder {
   Transcoder& operator=(const Transcoder&) = delete;
   ~Transcoder();
 
+  /// Makes a slower start worth while. A transcoder for a file expects much by itself.
+  void expect_much() { wants_table_ = true; }
+
   /// Appends to `output` and consumes from `input`. It leaves a character that is cut off, unless this is the last
   /// input, and it stops before a bad one, which it tells by returning false.
   bool convert(std::string_view& input, bool is_last, std::string& output);
+  /// For a text that stands alone. Throws at a bad character.
+  void convert_whole(std::string_view input, std::string& output);
   /// Throws the error for the bad character that `input` starts with.
   [[noreturn]] void reject(std::string_view input) const;
   /// Whether the byte-order mark or a first character has been converted.
@@ -30,6 +36,8 @@ class Transcoder {
  private:
   void start(std::string_view& input, std::string& output);
   int advance(std::string_view& input, std::string& output);
+  int run_iconv(std::string_view& input, std::string& output);
+  void find_table();
   void replace(std::string_view& input, std::string& output);
 
   Charset charset_;
@@ -38,6 +46,8 @@ class Transcoder {
   std::int64_t line_;
   bool has_started_ = false;
   iconv_t converter_ = nullptr;
+  bool wants_table_;
+  std::unique_ptr<const ByteTable> table_;
 };
 
 /// Null if iconv lacks one of the two.

@@ -7,6 +7,7 @@
 
 #include "samovar/error.h"
 #include "samovar/expr/unicode.h"
+#include "samovar/sdk/recoder.h"
 
 namespace samovar::text {
 namespace {
@@ -114,6 +115,94 @@ class FieldCutter {
   std::string scratch_;
 };
 
+/// Makes the columns of all stretches, a line at a time.
+class StretchCutter {
+ public:
+  StretchCutter(std::span<const Stretch> stretches, Unit unit, const Charset& charset, const Block& block,
+                std::size_t rows, RowErrors& errors)
+      : stretches_(stretches),
+        unit_(unit),
+        ascii_is_plain_(unit == Unit::Characters || charset.extends_ascii()),
+        recoder_(charset),
+        errors_(errors) {
+    for (std::size_t index = 0; index < stretches.size(); ++index) {
+      builders_.emplace_back(Type::String, rows).arena().pin(block.buffer);
+    }
+  }
+
+  void cut(std::size_t row, std::string_view line) {
+    if (ascii_is_plain_ && is_ascii(line)) {
+      point_into(line, row, [](std::size_t place) { return place; });
+    } else if (unit_ == Unit::Characters) {
+      find_units(line);
+      point_into(line, row, [&](std::size_t place) { return starts_[std::min(place, units_)]; });
+    } else {
+      decode(line, row);
+    }
+  }
+
+  std::vector<Column> finish() {
+    std::vector<Column> columns;
+    columns.reserve(builders_.size());
+    for (ColumnBuilder& builder : builders_) columns.push_back(builder.finish());
+    return columns;
+  }
+
+ private:
+  template <class OffsetOf>
+  void point_into(std::string_view line, std::size_t row, OffsetOf offset_of) {
+    ColumnBuilder* builder = builders_.data();
+    for (const Stretch& stretch : stretches_) {
+      const std::size_t begin = std::min<std::size_t>(offset_of(stretch.position), line.size());
+      const std::size_t end = std::min<std::size_t>(offset_of(stretch.position + stretch.length), line.size());
+      const Words words = cell_of(line.data() + begin, static_cast<std::uint32_t>(end - begin));
+      std::memcpy(static_cast<void*>(&builder++->cells<Text>()[row]), &words, sizeof words);
+    }
+  }
+
+  /// Both units of a surrogate pair start at its first byte, so that it goes with the second, as in utf16_substring.
+  void find_units(std::string_view line) {
+    if (starts_.size() <= line.size()) starts_.resize(line.size() + 1);
+    std::uint32_t* start = starts_.data();
+    for (std::uint32_t at = 0; at < line.size(); ++at) {
+      const auto byte = static_cast<unsigned char>(line[at]);
+      *start = at;
+      start += (byte & 0xC0) != 0x80 ? 1 : 0;
+      if (byte >= 0xF0) [[unlikely]]
+        *start++ = at;
+    }
+    *start = static_cast<std::uint32_t>(line.size());
+    units_ = start - starts_.data();
+  }
+
+  void decode(std::string_view line, std::size_t row) {
+    std::optional<std::string_view> bytes;
+    if (unit_ == Unit::RawBytes) bytes = line;
+    ColumnBuilder* builder = builders_.data();
+    for (const Stretch& stretch : stretches_) {
+      try {
+        if (!bytes) bytes = recoder_.encode(line);
+        const std::string_view part = bytes->substr(std::min(stretch.position, bytes->size()), stretch.length);
+        builder->cells<Text>()[row] =
+            builder->arena().text(ascii_is_plain_ && is_ascii(part) ? part : recoder_.decode(part));
+      } catch (const Error& error) {
+        builder->set_null(row);
+        errors_.add(row, stretch.name, fmt::format("field {}: {}", quote(stretch.name), error.cause()));
+      }
+      ++builder;
+    }
+  }
+
+  std::span<const Stretch> stretches_;
+  Unit unit_;
+  bool ascii_is_plain_;
+  Recoder recoder_;
+  RowErrors& errors_;
+  std::vector<ColumnBuilder> builders_;
+  std::vector<std::uint32_t> starts_;  ///< The offset of each UTF-16 unit of the line, and then its size.
+  std::size_t units_ = 0;
+};
+
 }
 
 std::vector<Column> cut_fields(const Dialect& dialect, const Records& records, std::span<const Record> rows,
@@ -131,36 +220,11 @@ std::vector<Column> cut_fields(const Dialect& dialect, const Records& records, s
   return columns;
 }
 
-Column cut_stretch(const Stretch& stretch, const Charset& charset, const Records& records, std::span<const Record> rows,
-                   RowErrors& errors) {
-  const auto cut_bytes = [&](std::string_view line) {
-    return line.substr(std::min(stretch.position, line.size()), stretch.length);
-  };
-  const bool ascii_is_plain = stretch.unit == Stretch::Unit::Characters || charset.extends_ascii();
-  ColumnBuilder builder(Type::String, rows.size());
-  builder.arena().pin(records.block.buffer);
-  const std::span<Text> cells = builder.cells<Text>();
-  const char* start = records.text(rows.front()).data();
-  const std::string_view last = records.text(rows.back());
-  const bool is_plain = ascii_is_plain && is_ascii({start, last.data() + last.size()});
-
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    const std::string_view line = records.text(rows[row]);
-    if (is_plain || (ascii_is_plain && is_ascii(stretch.unit == Stretch::Unit::RawBytes ? cut_bytes(line) : line))) {
-      cells[row] = Text(cut_bytes(line));
-    } else if (stretch.unit == Stretch::Unit::Characters) {
-      cells[row] = Text(utf16_substring(line, stretch.position, stretch.position + stretch.length));
-    } else {
-      try {
-        const std::string bytes = stretch.unit == Stretch::Unit::RawBytes ? std::string(line) : charset.encode(line);
-        cells[row] = builder.arena().text(charset.decode(cut_bytes(bytes)));
-      } catch (const Error& error) {
-        builder.set_null(row);
-        errors.add(row, stretch.name, fmt::format("field {}: {}", quote(stretch.name), error.cause()));
-      }
-    }
-  }
-  return builder.finish();
+std::vector<Column> cut_stretches(std::span<const Stretch> stretches, Unit unit, const Charset& charset,
+                                  const Records& records, std::span<const Record> rows, RowErrors& errors) {
+  StretchCutter cutter(stretches, unit, charset, records.block, rows.size(), errors);
+  for (std::size_t row = 0; row < rows.size(); ++row) cutter.cut(row, records.text(rows[row]));
+  return cutter.finish();
 }
 
 }

@@ -15,20 +15,20 @@ std::vector<Column> cut_fields(const Dialect& dialect, const Records& records, s
 
 /// A field at a fixed place in its line.
 struct Stretch {
-  enum class Unit {
-    Characters,    ///< Of decoded text.
-    EncodedBytes,  ///< Of decoded text, counted as they were in the file.
-    RawBytes,      ///< Of text that is still in the file's encoding.
-  };
-
   std::string name;
   std::size_t position;
   std::size_t length;
-  Unit unit;
+};
+
+/// What the places of stretches count.
+enum class Unit {
+  Characters,    ///< Of decoded text.
+  EncodedBytes,  ///< Of decoded text, counted as they were in the file.
+  RawBytes,      ///< Of text that is still in the file's encoding.
 };
 
 /// Bytes that are not valid in the charset, as when the stretch splits a character, become null and are reported.
-Column cut_stretch(const Stretch& stretch, const Charset& charset, const Records& records, std::span<const Record> rows,
-                   RowErrors& errors);
+std::vector<Column> cut_stretches(std::span<const Stretch> stretches, Unit unit, const Charset& charset,
+                                  const Records& records, std::span<const Record> rows, RowErrors& errors);
 
 }

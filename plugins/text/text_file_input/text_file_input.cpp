@@ -104,15 +104,18 @@ class TextFileInput final : public WithSettings<TextInputSettings, ReaderStep> {
   bool adds(const std::string& error_field) const { return handling().ignores_errors && !error_field.empty(); }
   bool is_fixed() const { return plain_dialect_.separator.empty(); }
 
+  Unit unit() const {
+    const bool counts_bytes =
+        !equals_ignoring_case(settings().length_unit, "Characters") && !settings().encoding.empty();
+    return counts_bytes ? Unit::EncodedBytes : Unit::Characters;
+  }
+
   void add_stretch(const InputField& field) {
     if (field.position < 0 || field.meta.length < 0) {
       fail(ErrorKind::Invalid, "the field {} needs a position and a length in a fixed file", field.meta.name);
     }
-    const bool counts_bytes =
-        !equals_ignoring_case(settings().length_unit, "Characters") && !settings().encoding.empty();
-    stretches_.push_back({field.meta.name, static_cast<std::size_t>(field.position),
-                          static_cast<std::size_t>(field.meta.length),
-                          counts_bytes ? Stretch::Unit::EncodedBytes : Stretch::Unit::Characters});
+    stretches_.push_back(
+        {field.meta.name, static_cast<std::size_t>(field.position), static_cast<std::size_t>(field.meta.length)});
   }
 
   void bind_rejects(Binding& binding) {
@@ -200,10 +203,9 @@ class TextFileInput final : public WithSettings<TextInputSettings, ReaderStep> {
   bool select_rows(Records& records) override { return selector_.select(records, dialect_); }
 
   void convert(const Records& records, std::span<const Record> rows, Piece& piece) const override {
-    std::vector<Column> columns;
-    if (!is_fixed()) columns = cut_fields(dialect_, records, rows, match_by_position(width()));
-    for (const Stretch& stretch : stretches_)
-      columns.push_back(cut_stretch(stretch, *file_charset_, records, rows, piece.errors));
+    std::vector<Column> columns = is_fixed()
+                                      ? cut_stretches(stretches_, unit(), *file_charset_, records, rows, piece.errors)
+                                      : cut_fields(dialect_, records, rows, match_by_position(width()));
     for (std::size_t index = 0; index < width(); ++index) {
       const Column texts = std::move(columns[index]);
       // An empty field is null but a blank one is empty, which shows when they are padded (text-input-types-and-masks).

@@ -108,6 +108,28 @@ TEST_F(Streams, CharsetsRoundTripHoweverTheBytesArrive) {
   EXPECT_TRUE(fails_with("'latin1//IGNORE' is not known", [&] { charset("latin1//IGNORE"); }));
 }
 
+TEST_F(Streams, LongStreamsAgreeWithSingleCharacters) {
+  std::mt19937 random(4);
+  for (const auto& [name, letters] : std::vector<std::pair<std::string, Names>>{
+           {"Cp1252", {"€", "é"}}, {"IBM037", {"é", "\n"}}, {"GBK", {"北", "é"}}, {"UTF-16LE", {"北", "😀"}}}) {
+    const Charset chosen = charset(name);
+    std::string text;
+    std::string bytes;
+    for (int part = 0; part < 4000; ++part) {
+      const std::string letter = random() % 2 == 0 ? letters[random() % 2] : std::string(random() % 20, 'a');
+      text += letter;
+      bytes += chosen.encode(letter);
+    }
+    const auto sink = chosen.encoding(files.write(scratch.path("a"), {}), "a");
+    sink->write(text);
+    sink->finish();
+    EXPECT_TRUE(scratch.read("a") == bytes) << name;
+    EXPECT_TRUE(chosen.decoding(memory_source(bytes), "a")->read_rest(text.size(), "a") == text) << name;
+  }
+  EXPECT_EQ(charset("windows-1258").decode("a\xEC", "f"), "a\u0301");
+  EXPECT_TRUE(fails_with("line 2: the byte 0x81", [&] { charset("Cp1252").decode("\xE9\n\x81", "f"); }));
+}
+
 TEST_F(Streams, BadCharactersAreNamedOrOnRequestReplaced) {
   EXPECT_TRUE(fails_with("f, line 3: the byte 0xE9 is not valid in the encoding UTF-8", [&] {
     charset("").decoding(std::make_unique<Drip>("a\nb\nc\xE9 d"), "f")->read_rest(99, "f");

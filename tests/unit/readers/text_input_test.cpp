@@ -154,6 +154,24 @@ TEST(TextFileInput, NotesIgnoredErrorsInFiles) {
   EXPECT_EQ(notes.read(files[2]), "This file does not exist\n");
 }
 
+TEST(TextFileInput, CutsFixedFieldsByCharactersOrBytes) {
+  const auto read = [](std::string_view content, const std::string& options) {
+    const auto field = [](const char* name, const char* position, const char* length) {
+      return tag("field", tag("name", name) + tag("position", position) + tag("length", length));
+    };
+    const Scratch folder;
+    return Reading("TextFileInput", "",
+                   options + tag("file", tag("name", folder.write("in", content)) + tag("type", "Fixed")) +
+                       tag("header", "N") + tag("fields", field("b", "2", "14") + field("a", "0", "2")))
+        .rows();
+  };
+  EXPECT_EQ(read("abcd\néñ and a long tail\na😀b\né\n", ""),
+            (Rows{{"cd", "ab"}, {" and a long ta", "éñ"}, {"😀b", "a"}, {null, "é"}}));
+  const std::string in_bytes = tag("length", "Bytes") + tag("encoding", "GBK");
+  EXPECT_EQ(read("\xB1\xB1\xBE\xA9x\n", in_bytes), (Rows{{"京x", "北"}}));
+  EXPECT_THAT(read("x\xB1\xB1\n", in_bytes)[0][0].text(), HasSubstr("line 1: field 'b': the byte 0xB1"));
+}
+
 TEST(FixedInput, RefusesLinesThatAreLongerThanDeclared) {
   const std::string options =
       "<header>N</header><line_feed>Y</line_feed>" + tag("fields", tag("field", "<name>a</name><width>2</width>"));
