@@ -108,12 +108,22 @@ std::string LineFormat::header() const {
   return line + syntax_.line_end;
 }
 
+bool LineFormat::copies_text(const Field& field, const Column& values) const {
+  return options_.is_fast_dump ? values.is_lazy() : keeps_lazy_text(field.format, values);
+}
+
+void LineFormat::check(const Batch& batch, RowErrors& errors) const {
+  for (const Field& field : fields_) {
+    const Column& values = batch.column(field.index);
+    if (values.is_lazy() && !copies_text(field, values)) values.resolve(errors);
+  }
+}
+
 Column LineFormat::text_of(const Field& field, const Column& values) const {
   if (values.type() == Type::Binary) return keeps_bytes_ ? values : field.formatter.format(values);
-  if (options_.is_fast_dump) return values.is_lazy() ? values.stored() : java_text(values, conventions_);
-  if (values.type() != Type::String) {
-    return keeps_lazy_text(field.format, values) ? values.stored() : field.formatter.format(values);
-  }
+  if (copies_text(field, values)) return values.stored();
+  if (options_.is_fast_dump) return java_text(values, conventions_);
+  if (values.type() != Type::String) return field.formatter.format(values);
   const Column trimmed = field.format.trim == Trim::None ? values : trim_texts(values, field.format.trim);
   // An inherited length only pads (safer-text-output-inherited-length-does-not-cut).
   const bool has_length = field.format.length >= (field.cuts ? 0 : 1);

@@ -23,6 +23,8 @@ class LineFormat {
   const LineSyntax& syntax() const { return syntax_; }
   /// The line of field names.
   std::string header() const;
+  /// Reports the lazily read values that `texts` would fail on.
+  void check(const Batch& batch, RowErrors& errors) const;
   /// The text of each written field, before any enclosure.
   std::vector<Column> texts(const Batch& batch) const;
   Lines lines(const Batch& batch) const { return join_lines(texts(batch), batch.rows(), syntax_); }
@@ -37,6 +39,7 @@ class LineFormat {
   };
 
   void add_field(std::size_t index, ValueMeta format, const WrittenField* listed);
+  bool copies_text(const Field& field, const Column& values) const;
   Column text_of(const Field& field, const Column& values) const;
 
   const LineOptions& options_;

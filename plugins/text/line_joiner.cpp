@@ -92,12 +92,16 @@ struct Source {
   return encloses ? syntax.enclose(value, out) : put(value, out);
 }
 
-/// `Checks` is whether values may need enclosures. No tail is longer than a word.
-template <bool Checks>
+/// Which values get enclosures.
+enum class Enclosed { None, Marked, All };
+
+/// No tail is longer than a word. If all values get an enclosure, it is one byte.
+template <Enclosed Which>
 void join_quickly(std::span<const Source> sources, const LineSyntax& syntax, Lines& lines) {
   const MarkedCopy copy(syntax);
   char* const begin = lines.bytes.data();
   char* out = begin;
+  const char enclosure = syntax.enclosure[0];
   const std::span<std::size_t> ends = std::span(lines.starts).subspan(1);
   std::vector<const Text*> scattered;
   for (const Source& source : sources) {
@@ -107,8 +111,11 @@ void join_quickly(std::span<const Source> sources, const LineSyntax& syntax, Lin
     for (const Text* cells : scattered) prefetch_text({cells, ends.size()}, row, 8);
     for (const Source& source : sources) {
       const Text cell = source.cells[row];
-      if (copy(cell, out) && Checks) [[unlikely]] {
+      if (copy(cell, Which == Enclosed::All ? out + 1 : out) && Which != Enclosed::None) [[unlikely]] {
         out = put_carefully(source.cells[row].view(), syntax, out);
+      } else if constexpr (Which == Enclosed::All) {
+        out[0] = out[cell.size() + 1] = enclosure;
+        out += cell.empty() ? 0 : cell.size() + 2;
       } else {
         out += cell.size();
       }
@@ -149,7 +156,7 @@ char* LineSyntax::enclose(std::string_view value, char* out) const {
 Lines join_lines(std::span<const Column> columns, std::size_t rows, const LineSyntax& syntax) {
   std::vector<Source> sources;
   std::size_t most = rows * syntax.line_end.size();
-  bool is_quick = !columns.empty() && !(syntax.encloses_all && !syntax.enclosure.empty());
+  bool is_quick = !columns.empty() && !(syntax.encloses_all && syntax.enclosure.size() > 1);
   for (const Column& column : columns) {
     const auto cells = column.cells<Text>();
     Source source{cells.data(), &column == &columns.back() ? syntax.line_end : syntax.separator};
@@ -162,10 +169,12 @@ Lines join_lines(std::span<const Column> columns, std::size_t rows, const LineSy
   Lines lines{Buffer(most), std::vector<std::size_t>(rows + 1)};
   if (!is_quick) {
     join_carefully(sources, syntax, lines);
-  } else if (syntax.encloses_marks && !syntax.enclosure.empty()) {
-    join_quickly<true>(sources, syntax, lines);
+  } else if (syntax.enclosure.empty() || !(syntax.encloses_all || syntax.encloses_marks)) {
+    join_quickly<Enclosed::None>(sources, syntax, lines);
+  } else if (syntax.encloses_all) {
+    join_quickly<Enclosed::All>(sources, syntax, lines);
   } else {
-    join_quickly<false>(sources, syntax, lines);
+    join_quickly<Enclosed::Marked>(sources, syntax, lines);
   }
   return lines;
 }

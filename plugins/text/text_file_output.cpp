@@ -1,4 +1,4 @@
-#include <deque>
+#include <algorithm>
 #include <map>
 #include <unordered_map>
 
@@ -97,19 +97,18 @@ class TextFileOutput final : public WithSettings<TextFileOutputSettings> {
   void run(Streams& streams) override {
     open_early();
     while (true) {
-      while (!tasks_.empty() && (tasks_.is_full() || tasks_.has_result() || !streams.is_ready())) {
-        streams.put(write_next());
-      }
+      while (!tasks_.empty() && (tasks_.is_full() || tasks_.has_result() || !streams.is_ready())) pass_next(streams);
       auto batch = streams.take();
       if (!batch) break;
-      tasks_.submit([this, rows = std::move(*batch)] { return Formatted{rows, format_->lines(rows)}; });
+      tasks_.submit([this, rows = std::move(*batch)] { return format(rows); });
     }
-    while (!tasks_.empty()) streams.put(write_next());
+    while (!tasks_.empty()) pass_next(streams);
   }
 
   void close() override {
     open_early();
-    while (!tasks_.empty()) write_next();
+    while (!tasks_.empty()) write_next().errors.throw_first();
+    write_gathered();
     // As in Kettle, only the file last written to gets these two.
     if (has_rows_ && settings().lines.has_footer && !settings().to_standard_output) write(header_, 1);
     const std::string ending = context().expand(settings().lines.ending_line);
@@ -119,19 +118,39 @@ class TextFileOutput final : public WithSettings<TextFileOutputSettings> {
   }
 
  private:
-  /// Past this many, the files that rows name give up their descriptors.
-  static constexpr std::size_t most_active_files = 128;
+  /// Past this many, the files that rows name give up their descriptors between writes, and so gather their lines.
+  static constexpr std::size_t most_open_files = 128;
+  static constexpr std::size_t most_gathered_bytes = std::size_t{16} << 20;
 
+  /// The rows of a batch that come before its first bad one.
   struct Formatted {
     Batch rows;
     Lines lines;
+    Column file_names;
+    RowErrors errors;
   };
 
   struct File {
     std::unique_ptr<ByteSink> sink;
     bool wants_header = false;
-    bool is_active = false;
+    std::string gathered{};
   };
+
+  Formatted format(const Batch& batch) const {
+    RowErrors errors;
+    format_->check(batch, errors);
+    Column names;
+    if (names_by_row_) {
+      names = name_formatter_->format(batch.column(name_index_).resolve(errors));
+      const auto cells = names.cells<Text>();
+      if (const auto empty = std::find(cells.begin(), cells.end(), Text{}); empty != cells.end()) {
+        errors.add(empty - cells.begin(), "",
+                   fmt::format("the field {} holds no file name", quote(settings().name_field)));
+      }
+    }
+    const Batch good = errors.empty() ? batch : batch.slice(0, errors.first_per_row().front().row);
+    return {good, format_->lines(good), std::move(names), std::move(errors)};
+  }
 
   void open_early() {
     if (!names_by_row_ && !settings().opens_late) current_file();
@@ -147,13 +166,13 @@ class TextFileOutput final : public WithSettings<TextFileOutputSettings> {
     if (const auto found = files_.find(path); found != files_.end()) return found->second;
 
     const bool appends = settings().lines.appends;
-    const bool continues =
-        appends && (context().variables().is_on("KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER") ||
-                    context().files().info(path).size > 0);
     const std::string_view file_name = short_name(path);
     const std::string entry = std::string(file_name.substr(0, file_name.rfind('.'))) + namer_.extension();
     auto sink = write_compressed(context().files(), path, {appends, settings().creates_folder}, compression, entry,
                                  context().pool());
+    const bool continues =
+        appends && (context().variables().is_on("KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER") ||
+                    context().files().info(path).size > 0);
     if (settings().adds_to_result)
       add_result_file(context(), path, "This file was created with a text file output step");
     return files_[path] = {charset_.encoding(std::move(sink), path), settings().lines.has_header && !continues};
@@ -173,6 +192,10 @@ class TextFileOutput final : public WithSettings<TextFileOutputSettings> {
 
   void write(std::string_view text, std::size_t lines) {
     file_->sink->write(text);
+    count_lines(lines);
+  }
+
+  void count_lines(std::size_t lines) {
     lines_ += static_cast<std::int64_t>(lines);
     context().count(Counter::Output, static_cast<std::int64_t>(lines));
   }
@@ -184,15 +207,21 @@ class TextFileOutput final : public WithSettings<TextFileOutputSettings> {
     if (settings().lines.appends) file_->sink->end_header();
   }
 
-  Batch write_next() {
-    const Formatted next = tasks_.take();
+  void pass_next(Output& output) {
+    const Formatted next = write_next();
+    output.put(next.rows);
+    next.errors.throw_first();
+  }
+
+  Formatted write_next() {
+    Formatted next = tasks_.take();
     has_rows_ = true;
     if (names_by_row_) {
       write_by_name(next);
     } else {
       write_in_parts(next.lines, next.rows.rows());
     }
-    return next.rows;
+    return next;
   }
 
   /// Kettle counts header and footer lines too, and looks for the end of a part before each row
@@ -222,28 +251,36 @@ class TextFileOutput final : public WithSettings<TextFileOutputSettings> {
   }
 
   void write_by_name(const Formatted& next) {
-    const Column column = name_formatter_->format(next.rows.column(name_index_));
-    const auto names = column.cells<Text>();
+    const auto names = next.file_names.cells<Text>().first(next.rows.rows());
     for (std::size_t row = 0, end = 0; row < names.size(); row = end) {
       while (end < names.size() && names[end] == names[row]) ++end;
-      if (names[row].empty()) fail(ErrorKind::Data, "the field {} holds no file name", quote(settings().name_field));
       switch_to(std::string(names[row].view()));
-      start_rows();
-      write(next.lines.text(row, end - row), end - row);
+      const std::string_view text = next.lines.text(row, end - row);
+      if (file_->gathered.empty()) waiting_.push_back(file_);
+      file_->gathered += text;
+      gathered_bytes_ += text.size();
     }
+    count_lines(names.size());
+    if (!has_many_files() || gathered_bytes_ > most_gathered_bytes) write_gathered();
   }
 
   void switch_to(const std::string& name) {
     File*& known = files_by_name_[name];
-    if (known == nullptr) known = &file_named(context().variables().expand(name));
-    file_ = known;
-    if (std::exchange(file_->is_active, true)) return;
-    active_.push_back(file_);
-    if (active_.size() <= most_active_files) return;
-    active_.front()->is_active = false;
-    active_.front()->sink->park();
-    active_.pop_front();
+    if ((file_ = known) != nullptr) return;
+    file_ = known = &file_named(context().variables().expand(name));
+    start_rows();
+    if (has_many_files()) file_->sink->park();
   }
+
+  void write_gathered() {
+    for (File* file : std::exchange(waiting_, {})) {
+      file->sink->write(std::exchange(file->gathered, {}));
+      if (has_many_files()) file->sink->park();
+    }
+    gathered_bytes_ = 0;
+  }
+
+  bool has_many_files() const { return files_.size() > most_open_files; }
 
   Charset charset_;
   OutputNamer namer_;
@@ -256,7 +293,8 @@ class TextFileOutput final : public WithSettings<TextFileOutputSettings> {
 
   std::map<std::string, File> files_;  ///< By path.
   std::unordered_map<std::string, File*> files_by_name_;
-  std::deque<File*> active_;
+  std::vector<File*> waiting_;  ///< Those with gathered lines.
+  std::size_t gathered_bytes_ = 0;
   File* file_ = nullptr;
   std::int64_t part_ = 0;
   std::int64_t lines_ = 0;

@@ -31,8 +31,8 @@ std::unique_ptr<ByteSink> write_compressed(const Files& files, const std::string
   if (compression == Compression::GZip) return gzipping(std::move(sink), pool);
   auto& archives = files.services().get<Archives>();
   if (compression == Compression::Snappy) return archives.write_snappy(std::move(sink));
-  constexpr int java_default_level = 6;
-  auto writer = archives.write_zip(std::move(sink), path, java_default_level);
+  constexpr int fastest_level = 1;
+  auto writer = archives.write_zip(std::move(sink), path, fastest_level);
   writer->add({.name = entry, .modified = std::time(nullptr) * 1000});
   return writer;
 }

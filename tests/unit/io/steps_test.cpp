@@ -34,8 +34,9 @@ std::string tag(const std::string& name, const std::string& content) {
   return "<" + name + ">" + content + "</" + name + ">";
 }
 
-std::string as_written(std::string text, const std::string& separator, const std::string& enclosure) {
-  const bool is_marked = has(text, enclosure) || (!separator.empty() && has(text, separator));
+std::string as_written(std::string text, const std::string& separator, const std::string& enclosure, bool is_forced) {
+  const bool is_marked =
+      (is_forced && !text.empty()) || has(text, enclosure) || (!separator.empty() && has(text, separator));
   if (enclosure.empty() || !(is_marked || has(text, "\n") || has(text, "\r"))) return text;
   for (auto at = text.find(enclosure); at != std::string::npos; at = text.find(enclosure, at + 2 * enclosure.size())) {
     text.insert(at, enclosure);
@@ -45,8 +46,14 @@ std::string as_written(std::string text, const std::string& separator, const std
 
 TEST_F(FileSteps, LinesAgreeWithAPlainWriter) {
   std::mt19937 random(3);
-  for (const auto& [separator, enclosure] : std::vector<std::pair<std::string, std::string>>{
-           {",", "\""}, {"||", "''"}, {"", "\""}, {",", ""}, {"|,|,|,|,|", "'"}}) {
+  for (const auto& [separator, enclosure, is_forced] :
+       std::vector<std::tuple<std::string, std::string, bool>>{{",", "\"", false},
+                                                               {",", "\"", true},
+                                                               {"||", "''", false},
+                                                               {"||", "''", true},
+                                                               {"", "\"", false},
+                                                               {",", "", true},
+                                                               {"|,|,|,|,|", "'", false}}) {
     Rows rows(3000);
     std::string expected;
     for (Row& row : rows) {
@@ -56,12 +63,13 @@ TEST_F(FileSteps, LinesAgreeWithAPlainWriter) {
           text.replace(random() % text.size(), 1, 1 + random() % 2, ",\"|'\n\rb"[random() % 7]);
         }
         row.push_back(text.empty() ? Value() : text);
-        expected += as_written(text, separator, enclosure) + (field < 2 ? separator : "\r\n");
+        expected += as_written(text, separator, enclosure, is_forced) + (field < 2 ? separator : "\r\n");
       }
     }
     result_of(feed(batch_of("a String, b String, c String", rows), "TextFileOutput",
                    tag("separator", separator) + tag("enclosure", enclosure) + tag("enclosure_fix_disabled", "N") +
-                       tag("format", "DOS") + tag("file", tag("name", "out"))));
+                       tag("enclosure_forced", is_forced ? "Y" : "N") + tag("format", "DOS") +
+                       tag("file", tag("name", "out"))));
     EXPECT_TRUE(scratch.read("out") == expected) << separator << " " << enclosure;
   }
 }
@@ -75,6 +83,20 @@ TEST_F(FileSteps, RowsMayNameMoreFilesThanCanBeOpen) {
   EXPECT_EQ(result.files.size(), 1500) << flow->log();
   EXPECT_EQ(scratch.files().size(), 1500);
   EXPECT_EQ(scratch.read("7") + scratch.read("1499"), "n\n7\n7\nn\n1499\n1499\n");
+}
+
+TEST_F(FileSteps, TheRowsBeforeABadLazyValueAreWrittenAndPassedOn) {
+  scratch.write("in", "1\n2\nx\n4\n");
+  new_flow()
+      .step("in", "CsvInput",
+            tag("filename", "in") + tag("separator", ",") + tag("lazy_conversion", "Y") +
+                tag("fields", tag("field", tag("name", "n") + tag("type", "Integer"))))
+      .step("step", "TextFileOutput", tag("file", tag("name", "out")))
+      .step("next", "Dummy")
+      .hop("in", "step")
+      .hop("step", "next");
+  EXPECT_TRUE(has(failure_of(*flow), "line 3"));
+  EXPECT_EQ(flow->rows("step"), (Rows{{1}, {2}}));
 }
 
 TEST_F(FileSteps, CopiesThatShareAFileMustAppend) {
