@@ -1,13 +1,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "samovar/expr/java_hash.h"
 #include "samovar/sdk/convert.h"
 #include "samovar/sdk/encoding.h"
 #include "samovar/sdk/file_list.h"
+#include "samovar/sdk/json_text.h"
 #include "samovar/sdk/number_text.h"
 #include "samovar/sdk/step.h"
 #include "samovar/sdk/strings.h"
-#include "tree.h"
 
 namespace samovar::json {
 namespace {
@@ -61,16 +62,6 @@ struct JsonOutputSettings {
   }
 };
 
-/// Java's String.hashCode, as a HashMap spreads it.
-std::uint32_t java_hash(std::string_view text) {
-  const std::string units = Charset("UTF-16BE").encode(text);
-  std::uint32_t hash = 0;
-  for (std::size_t at = 0; at < units.size(); at += 2) {
-    hash = hash * 31 + static_cast<std::uint8_t>(units[at]) * 256U + static_cast<std::uint8_t>(units[at + 1]);
-  }
-  return hash ^ hash >> 16;
-}
-
 class JsonOutput final : public WithSettings<JsonOutputSettings> {
  public:
   static constexpr StepTraits traits{.title = "JSON output",
@@ -87,7 +78,7 @@ class JsonOutput final : public WithSettings<JsonOutputSettings> {
     if (to_field_ && settings.output_field.empty()) fail(ErrorKind::Invalid, "the field for the text has no name");
     if (to_file_ && settings.file.empty()) fail(ErrorKind::Invalid, "the file has no name");
     if (const std::string name = context.expand(settings.bloc_name); !name.empty()) {
-      append_quoted(opening_ = "{", name, true);
+      append_json_string(opening_ = "{", name, JsonEscapes::AsWritten);
       opening_ += ":[";
       closing_ = "]}";
     }
@@ -103,12 +94,12 @@ class JsonOutput final : public WithSettings<JsonOutputSettings> {
       const std::size_t index = fields.index_of(member.field);
       const std::string name = member.key.empty() ? "null" : context().expand(member.key);
       std::string key;
-      append_quoted(key, name, true);
+      append_json_string(key, name, JsonEscapes::AsWritten);
       key += ':';
       if (!settings().splits_members) std::erase_if(members_, [&](const Bound& earlier) { return earlier.key == key; });
-      members_.push_back({index, key, java_hash(name), Formatter(fields[index], conventions())});
+      members_.push_back({index, name, key, Formatter(fields[index], conventions())});
     }
-    if (!settings().splits_members) order_members();
+    if (!settings().splits_members) order_as_hash_map(members_, &Bound::name);  // products-xls-to-json
     if (to_field_) fields.add({context().expand(settings().output_field)});
     return fields;
   }
@@ -132,18 +123,10 @@ class JsonOutput final : public WithSettings<JsonOutputSettings> {
  private:
   struct Bound {
     std::size_t index;
+    std::string name;
     std::string key;  ///< With its quotes and colon.
-    std::uint32_t hash;
     Formatter formatter;
   };
-
-  /// Kettle writes keys in the order of a HashMap (products-xls-to-json).
-  void order_members() {
-    std::size_t buckets = 16;
-    while (members_.size() * 4 > buckets * 3) buckets *= 2;
-    std::stable_sort(members_.begin(), members_.end(),
-                     [&](const Bound& a, const Bound& b) { return a.hash % buckets < b.hash % buckets; });
-  }
 
   void write(const Batch& batch, Streams& streams) {
     std::vector<Column> columns;
@@ -188,7 +171,7 @@ class JsonOutput final : public WithSettings<JsonOutputSettings> {
       case Type::Integer: text_ += std::to_string(values.cells<std::int64_t>()[row]); break;
       case Type::Number: text_ += java_double_text(values.cells<double>()[row]); break;
       case Type::BigNumber: text_ += Decimal(values.cells<DecimalCell>()[row]).to_string(); break;
-      default: append_quoted(text_, values.cells<Text>()[row].view(), true);
+      default: append_json_string(text_, values.cells<Text>()[row].view(), JsonEscapes::AsWritten);
     }
   }
 

@@ -1,5 +1,6 @@
 #include "samovar/decimal.h"
 #include "samovar/error.h"
+#include "samovar/sdk/json_text.h"
 #include "samovar/sdk/number_text.h"
 #include "samovar/sdk/strings.h"
 #include "tree.h"
@@ -32,7 +33,7 @@ std::size_t copy_word(std::string_view text, std::size_t at, bool is_key, std::s
   if (!is_key && (word == "null" || word == "true" || word == "false" || kind_of_number(word) != Kind::String)) {
     out += word;
   } else {
-    append_quoted(out, word, false);
+    append_json_string(out, word);
   }
   return end;
 }
@@ -117,39 +118,9 @@ std::string to_strict_list(std::string_view lenient) {
   return list.out + "]";
 }
 
-void append_quoted(std::string& out, std::string_view text, bool escapes_slash) {
-  constexpr std::string_view special = "\"\\/\b\f\n\r\t";
-  constexpr std::string_view letters = "\"\\/bfnrt";
-  out += '"';
-  std::size_t copied = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto byte = [&](std::size_t ahead) -> unsigned {
-      return at + ahead < text.size() ? static_cast<unsigned char>(text[at + ahead]) : 0;
-    };
-    unsigned code = byte(0);
-    std::size_t size = 1;
-    // Kettle also escapes U+007F to U+009F and U+2000 to U+20FF.
-    if (code == 0xC2 && byte(1) <= 0x9F) {
-      code = byte(1);
-      size = 2;
-    } else if (code == 0xE2 && byte(1) <= 0x83) {
-      code = 0x2000 | (byte(1) & 0x3F) << 6 | (byte(2) & 0x3F);
-      size = 3;
-    } else if (code >= ' ' && code != '"' && code != '\\' && code != 0x7F && (code != '/' || !escapes_slash)) {
-      continue;
-    }
-    out += text.substr(copied, at - copied);
-    const std::size_t place = special.find(text[at]);
-    out += place != std::string_view::npos ? std::string{'\\', letters[place]} : fmt::format("\\u{:04X}", code);
-    copied = at + size;
-  }
-  out += text.substr(copied);
-  out += '"';
-}
-
 void append_json(std::string& out, const Node& node) {
   if (node.is_number()) return append_number(out, node);
-  if (node.kind == Kind::String) return append_quoted(out, node.text, false);
+  if (node.kind == Kind::String) return append_json_string(out, node.text, JsonEscapes::AsRead);
   if (!node.is_container()) {
     out += node.kind == Kind::Null ? "null" : node.text;
     return;
@@ -160,7 +131,7 @@ void append_json(std::string& out, const Node& node) {
   node.for_each_child([&](const Node& child) {
     if (out.size() > start) out += ',';
     if (is_object) {
-      append_quoted(out, child.key.view(), false);
+      append_json_string(out, child.key.view(), JsonEscapes::AsRead);
       out += ':';
     }
     append_json(out, child);

@@ -75,7 +75,6 @@ std::string to_strict_list(std::string_view lenient);
 /// Kettle holds a fraction as a double unless it is written longer than this.
 inline constexpr std::size_t longest_double = 18;
 
-void append_quoted(std::string& out, std::string_view text, bool escapes_slash);
 /// Compact JSON, with numbers as Java shows them.
 void append_json(std::string& out, const Node& node);
 

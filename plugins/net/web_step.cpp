@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "samovar/expr/java_hash.h"
 #include "samovar/sdk/calendar.h"
 #include "samovar/sdk/encoding.h"
+#include "samovar/sdk/json_text.h"
 #include "samovar/sdk/strings.h"
 
 namespace samovar {
@@ -11,40 +13,25 @@ namespace {
 
 constexpr int usual_proxy_port = 8080;
 
-/// Reads a header's bytes as Latin-1 and escapes the slash too, as Kettle does.
-std::string json_string(std::string_view bytes) {
-  std::string json;
-  for (const char byte : double_quoted(bytes)) {
-    const auto point = static_cast<unsigned char>(byte);
-    if (byte == '/') json += '\\';
-    if (point < ' ') {
-      json += fmt::format("\\u{:04X}", point);
-    } else {
-      append_code_point(json, point);
-    }
-  }
-  return json;
-}
-
-/// An object with a text for each header, or a list for one that repeats, in the order of Java's HashMap.
+/// An object with a text for each header, or a list for one that repeats. As in Kettle, the bytes are Latin-1.
 std::string headers_as_json(const NamedTexts& headers) {
-  std::vector<std::pair<std::string, std::vector<std::string>>> groups;
-  for (const auto& header : headers) {
-    auto group = std::find_if(groups.begin(), groups.end(), [&](const auto& one) { return one.first == header.first; });
-    if (group == groups.end()) group = groups.insert(group, {header.first, {}});
-    group->second.push_back(json_string(header.second));
-  }
-  std::size_t buckets = 16;
-  while (groups.size() > buckets / 4 * 3) buckets *= 2;
-  const auto bucket = [&](const auto& group) {
-    const auto hash = static_cast<std::uint32_t>(is_ascii(group.first) ? java_hash(group.first) : 0);
-    return (hash ^ hash >> 16) % buckets;
+  struct Group {
+    std::string name;
+    std::vector<std::string> values{};
   };
-  std::stable_sort(groups.begin(), groups.end(), [&](const auto& a, const auto& b) { return bucket(a) < bucket(b); });
+  const Charset latin("ISO-8859-1");
+  std::vector<Group> groups;
+  for (const auto& header : headers) {
+    const std::string name = latin.decode(header.first);
+    auto group = std::find_if(groups.begin(), groups.end(), [&](const Group& one) { return one.name == name; });
+    if (group == groups.end()) group = groups.insert(group, {name});
+    append_json_string(group->values.emplace_back(), latin.decode(header.second), JsonEscapes::AsWritten);
+  }
+  order_as_hash_map(groups, &Group::name);
   std::vector<std::string> members;
-  members.reserve(groups.size());
   for (const auto& [name, values] : groups) {
-    members.push_back(json_string(name) + ':' + (values.size() == 1 ? values[0] : '[' + join(values, ",") + ']'));
+    append_json_string(members.emplace_back(), name, JsonEscapes::AsWritten);
+    members.back() += ':' + (values.size() == 1 ? values[0] : '[' + join(values, ",") + ']');
   }
   return '{' + join(members, ",") + '}';
 }

@@ -4,6 +4,7 @@
 
 #include "samovar/sdk/calendar.h"
 #include "samovar/sdk/encoding.h"
+#include "samovar/sdk/json_text.h"
 #include "samovar/sdk/strings.h"
 
 namespace samovar::cli {
@@ -11,32 +12,20 @@ namespace {
 
 constexpr std::string_view replacement_character = "\xEF\xBF\xBD";
 
-/// `escape(byte)` gives the empty text for a byte that may stay.
-template <class Escape>
-std::string escaped(std::string_view text, const Escape& escape) {
+std::string as_valid_utf8(std::string_view text) {
   std::string out;
-  while (true) {
-    const std::size_t valid = valid_utf8_size(text);
-    for (const char byte : text.substr(0, valid)) {
-      const std::string other = escape(static_cast<unsigned char>(byte));
-      other.empty() ? out += byte : out += other;
-    }
-    if (valid == text.size()) return out;
-    out += replacement_character;
-    text.remove_prefix(valid + 1);
+  for (std::size_t valid = 0; (valid = valid_utf8_size(text)) < text.size(); text.remove_prefix(valid + 1)) {
+    (out += text.substr(0, valid)) += replacement_character;
   }
+  return out += text;
 }
 
 }
 
 std::string json_string(std::string_view text) {
-  return '"' +
-         escaped(text,
-                 [](unsigned char byte) -> std::string {
-                   if (byte == '"' || byte == '\\') return {'\\', static_cast<char>(byte)};
-                   return byte < ' ' ? fmt::format("\\u{:04x}", byte) : "";
-                 }) +
-         '"';
+  std::string json;
+  append_json_string(json, as_valid_utf8(text));
+  return json;
 }
 
 std::string json_array(const std::vector<std::string>& items) { return fmt::format("[{}]", join(items, ", ")); }
@@ -49,10 +38,17 @@ JsonObject& JsonObject::json(std::string_view key, std::string_view value) {
 }
 
 std::string escape_markup(std::string_view text) {
-  return escaped(text, [](unsigned char byte) -> std::string {
-    if (byte == '<' || byte == '>' || byte == '&' || byte == '"' || byte == '\'') return fmt::format("&#{};", byte);
-    return byte < ' ' && byte != '\n' && byte != '\t' && byte != '\r' ? std::string(replacement_character) : "";
-  });
+  std::string markup;
+  for (const char sign : as_valid_utf8(text)) {
+    if (sign == '<' || sign == '>' || sign == '&' || sign == '"' || sign == '\'') {
+      markup += fmt::format("&#{};", int{sign});
+    } else if (static_cast<unsigned char>(sign) < ' ' && sign != '\n' && sign != '\t' && sign != '\r') {
+      markup += replacement_character;
+    } else {
+      markup += sign;
+    }
+  }
+  return markup;
 }
 
 std::string iso_time(std::int64_t milliseconds) {
