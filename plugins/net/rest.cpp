@@ -23,6 +23,7 @@ struct RestSettings : WebSettings {
   std::vector<RestField> matrix_parameters;
   VarText trust_store;
   VarText trust_store_password;
+  bool trusts_anyone = false;
 
   void declare(Options& options) {
     WebSettings::declare(options);
@@ -39,7 +40,8 @@ struct RestSettings : WebSettings {
     options.list("matrixParameters/matrixParameter", matrix_parameters, "The parameters of such a call's path.");
     options.add("trustStoreFile", trust_store, "A JKS, PKCS #12 or PEM file with the only certificates to trust.");
     options.add("trustStorePassword", trust_store_password, "Its password.");
-    options.unsupported("ignoreSsl", "calling a server without verifying its certificate");
+    options.add("ignoreSsl", trusts_anyone,
+                "Whether any certificate is accepted, which lets others pose as the server.");
   }
 };
 
@@ -93,7 +95,10 @@ class Rest final : public WithSettings<RestSettings, WebStep> {
       link.proxy.user = std::exchange(link.user, {});
       link.proxy.password = std::exchange(link.password, {});
     }
-    if (const std::string store = context().expand(settings().trust_store); !store.empty()) {
+    link.trusts_anyone = settings().trusts_anyone;
+    if (link.trusts_anyone) {
+      context().log().warning("ignoreSsl is on, so certificates are not verified and others can pose as the server");
+    } else if (const std::string store = context().expand(settings().trust_store); !store.empty()) {
       link.trusted = read_trust_store(store, password_of(settings().trust_store_password, context()), context());
     }
     return link;

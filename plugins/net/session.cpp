@@ -110,6 +110,7 @@ void Session::prepare(const std::string& url, const Link& link, std::string acti
   phase_ = Phase::Prepared;
   received_.clear();
   last_reply_.clear();
+  causes_.clear();
   lists_.clear();
   upload_.reset();
   failure_ = nullptr;
@@ -154,7 +155,10 @@ void Session::use(const Link& link) {
     set(CURLOPT_PROXYPASSWORD, proxy.password);
   }
   const std::string& trusted = link.trusted.empty() ? trusted_ : link.trusted;
-  if (!trusted.empty()) {
+  if (link.trusts_anyone) {
+    set(CURLOPT_SSL_VERIFYPEER, 0L);
+    set(CURLOPT_SSL_VERIFYHOST, 0L);
+  } else if (!trusted.empty()) {
     curl_blob blob{const_cast<char*>(trusted.data()), trusted.size(), CURL_BLOB_COPY};
     set(CURLOPT_CAINFO_BLOB, &blob);
     set(CURLOPT_CAPATH, nullptr);
@@ -242,10 +246,11 @@ std::size_t Session::supply(const std::function<std::size_t()>& read_some) noexc
 void Session::require(CURLcode code) const {
   if (code == CURLE_OK) return;
   const std::string_view reason = reason_[0] != '\0' ? reason_.data() : curl_easy_strerror(code);
+  std::string message = fmt::format("cannot {}: {}", action_, strip(reason));
   // A refused login is not quoted, since a server may repeat what it was sent.
-  const bool has_reply = !last_reply_.empty() && code != CURLE_LOGIN_DENIED;
-  fail(ErrorKind::Io, "cannot {}: {}{}", action_, strip(reason),
-       has_reply ? "; the server said " + quote(last_reply_) : "");
+  if (!last_reply_.empty() && code != CURLE_LOGIN_DENIED) message += "; the server said " + quote(last_reply_);
+  if (const auto cause = causes_.find(code); cause != causes_.end()) message += "; " + cause->second;
+  throw Error(ErrorKind::Io, message);
 }
 
 void Session::check_stop_and_silence() const {

@@ -7,6 +7,7 @@
 #include <exception>
 #include <functional>
 #include <list>
+#include <map>
 
 #include "samovar/error.h"
 #include "samovar/sdk/context.h"
@@ -38,6 +39,7 @@ struct Link {
   std::chrono::milliseconds connect_limit{};
   std::chrono::milliseconds silence_limit{};
   std::string trusted{};  ///< Certificates in PEM that replace the machine's.
+  bool trusts_anyone = false;
 };
 
 /// Runs one transfer after another, and keeps their connections open. As a source it gives what the current transfer
@@ -61,6 +63,8 @@ class Session final : public ByteSource {
   void set_upload(std::unique_ptr<ByteSource> source);
   /// Fails rather than ask again when a kept connection closes without an answer.
   void forbid_repeat();
+  /// Adds a likely cause to the error, should the transfer fail with that code.
+  void explain(CURLcode code, std::string_view cause) { causes_.emplace(code, cause); }
 
   /// Runs the transfer until it has received something or has ended. Returns whether there is something to read.
   bool wait();
@@ -97,6 +101,7 @@ class Session final : public ByteSource {
   std::list<std::unique_ptr<curl_slist, void (*)(curl_slist*)>> lists_;
   std::array<char, CURL_ERROR_SIZE> reason_{};
   std::string last_reply_;
+  std::map<CURLcode, std::string> causes_;
   std::size_t header_bytes_ = 0;
   bool awaits_answer_ = false;
   std::exception_ptr failure_;

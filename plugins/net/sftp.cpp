@@ -18,6 +18,13 @@ std::string known_name(const LoginSettings& login, const Context& context) {
   return port == ssh_port ? host : fmt::format("[{}]:{}", host, port);
 }
 
+/// The signatures that OpenSSH asks of RSA keys since 8.8 came with libssh2 1.11.
+bool signs_rsa_with_sha1_only() {
+  const char* library = curl_version_info(CURLVERSION_NOW)->libssh_version;
+  const std::vector<std::string_view> parts = split(library != nullptr ? library : "", '.');
+  return parts.size() > 1 && parts[0] == "libssh2/1" && parse_integer(parts[1]) < 11;
+}
+
 }
 
 void SftpSettings::declare(Options& options) {
@@ -56,6 +63,7 @@ Sftp::Sftp(const SftpSettings& settings, Context& context)
   if (!settings.uses_key) return;
   if (settings.key_file.empty()) fail(ErrorKind::Invalid, "the key's file has no name");
   key_file_ = existing(path_of(settings.key_file, context), context).path;
+  has_rsa_key_ = is_rsa_key(key_file_, context);
 }
 
 void Sftp::log_in() {
@@ -87,6 +95,11 @@ void Sftp::set_options() {
     session().set(CURLOPT_KEYPASSWD, passphrase_);
   }
   session().set(CURLOPT_SSH_AUTH_TYPES, logins);
+  if (!signs_rsa_with_sha1_only()) return;
+  const std::string cause =
+      "libssh2 before 1.11 uses RSA keys only with SHA-1 (ssh-rsa), which OpenSSH 8.8 and later refuse; ";
+  session().explain(CURLE_FAILED_INIT, cause + "if the server has no other host key, it needs an Ed25519 or ECDSA one");
+  if (has_rsa_key_) session().explain(CURLE_LOGIN_DENIED, cause + "log in with an Ed25519 or ECDSA key instead");
 }
 
 }

@@ -34,6 +34,7 @@ class Sftp final : public Remote {
   std::string passphrase_;
   bool has_password_;
   bool compresses_;
+  bool has_rsa_key_ = false;
 };
 
 }

@@ -1,6 +1,7 @@
 #include "trust.h"
 
 #include <openssl/err.h>
+#include <openssl/evp.h>
 #include <openssl/pkcs12.h>
 
 #include "samovar/execution.h"
@@ -108,6 +109,19 @@ std::string site_trust(Context& context) {
   const std::string name = context.variables().get("javax.net.ssl.trustStore");
   if (name.empty()) return {};
   return read_trust_store(name, context.variables().get("javax.net.ssl.trustStorePassword"), context);
+}
+
+bool is_rsa_key(const std::string& path, Context& context) {
+  constexpr std::string_view rsa_object_id = "\x2A\x86\x48\x86\xF7\x0D\x01\x01\x01";
+  const std::string text = context.files().read_all(path, largest_store);
+  const std::size_t start = std::min(text.find('\n'), text.size());
+  const std::unique_ptr<EVP_ENCODE_CTX, void (*)(EVP_ENCODE_CTX*)> decoder(EVP_ENCODE_CTX_new(), EVP_ENCODE_CTX_free);
+  std::string key(text.size(), '\0');
+  int size = 0;
+  EVP_DecodeUpdate(decoder.get(), reinterpret_cast<unsigned char*>(key.data()), &size,
+                   reinterpret_cast<const unsigned char*>(text.data() + start), static_cast<int>(text.size() - start));
+  return text.starts_with("-----BEGIN RSA") || key.find("ssh-rsa") != std::string::npos ||
+         key.find(rsa_object_id) != std::string::npos;
 }
 
 void check_host_key(const std::string& server, std::string_view key, Context& context) {

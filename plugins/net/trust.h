@@ -10,6 +10,9 @@ std::string read_trust_store(const std::string& name, const std::string& passwor
 /// Those of the store that javax.net.ssl.trustStore names, or nothing.
 std::string site_trust(Context& context);
 
+/// Whether a private key's file, in PEM or in OpenSSH's format, shows that the key is an RSA key.
+bool is_rsa_key(const std::string& path, Context& context);
+
 /// Remembers the key of a server, given as "[host]:port", that is new. Throws an Io error if its key has changed.
 void check_host_key(const std::string& server, std::string_view key, Context& context);
 

@@ -3,12 +3,14 @@
 import csv
 import socket
 import subprocess
+import threading
 from pathlib import Path
 from typing import Mapping
 
 from .database import tags
 from .harness import ProgramTest, step, transformation
 from .network_servers import PASSWORD
+from .proxy import Proxy
 from .test_kitchen import Entry, job
 
 
@@ -48,6 +50,12 @@ class NetworkTest(ProgramTest):
                              *arguments)
         assert process.stdout
         return int(process.stdout.readline())
+
+    def proxy(self, target_port: int, needs_login: bool = True) -> Proxy:
+        proxy = self.enterContext(Proxy(target_port, needs_login))
+        threading.Thread(target=proxy.serve_forever, args=(0.01,)).start()
+        self.addCleanup(proxy.shutdown)
+        return proxy
 
     def certificate(self) -> Path:
         """A key and a certificate for localhost in one file."""

@@ -1,5 +1,7 @@
+import ctypes
 import getpass
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -98,9 +100,10 @@ class Sftp(TransferTest):
         self.make_key("user", PASSWORD)
         self.server = self.listen("host")
 
-    def make_key(self, name: str, passphrase: str = "") -> None:
-        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-a", "1", "-N", passphrase, "-f", self.folder / name],
-                       check=True)
+    def make_key(self, name: str, passphrase: str = "", *form: str) -> None:
+        """It is an RSA key if its name says so."""
+        subprocess.run(["ssh-keygen", "-q", "-t", "rsa" if "rsa" in name else "ed25519", "-b", "2048", "-a", "1",
+                        "-N", passphrase, "-f", self.folder / name, *form], check=True)
 
     def listen(self, key: str) -> "subprocess.Popen[str]":
         """OpenSSH, which lets only this test's key in, and only for SFTP."""
@@ -155,12 +158,36 @@ class Sftp(TransferTest):
         self.assertEqual((self.tree("server")["in/a"], self.tree("local")), (b"A", {}))
         self.run_step(rows, self.using("SFTPPut", keyfilepass="wrong", **fields), code=1, has_error_hop=True)
 
+    def test_through_an_http_proxy(self) -> None:
+        self.write("server/a", "A")
+        proxy = self.proxy(self.port)
+        through = {"proxyHost": "127.0.0.1", "proxyPort": proxy.server_address[1], "proxyUsername": USER}
+        self.assertIn("407", self.run_entries(self.using("SFTP", proxyPassword="wrong", **through), code=1))
+        self.run_entries(self.using("SFTP", proxyPassword=PASSWORD, **through))
+        self.assertEqual(self.tree("local"), {"a": b"A"})
+        self.assertEqual(proxy.requests, [f"CONNECT 127.0.0.1:{self.port}"])
+
     def test_a_large_file_and_an_empty_obfuscated_password(self) -> None:
         content = os.urandom(5_000_000)
         (self.folder / "large").write_bytes(content)
         self.run_entries(self.using("SFTPPUT", localdirectory=".", wildcard="large", password="Encrypted "),
                          self.using("SFTP"))
         self.assertTrue(self.tree("local") == {"large": content})
+
+    def test_rsa_keys_work_or_are_explained(self) -> None:
+        def assert_works_or_says(words: str, entry: Entry) -> None:
+            log = self.run_entries(entry, code=int(lacks_rsa))
+            self.assertEqual(bool(re.search(f"libssh2 before 1.11.*{words}", log)), lacks_rsa, log)
+
+        lacks_rsa = ctypes.CDLL("libssh2.so.1").libssh2_version(0x010B00) == 0
+        self.assertNotIn("RSA", self.run_entries(self.using("SFTP", keyfilepass="wrong"), code=1))
+        for form in "RFC4716", "PEM", "PKCS8":
+            self.make_key(f"rsa-{form}", "", "-m", form)
+            self.write("user.pub", self.read(f"rsa-{form}.pub"))
+            assert_works_or_says("log in with", self.using("SFTP", keyfilename=f"rsa-{form}", keyfilepass=""))
+        self.port = free_port()
+        self.listen("rsa-host")
+        assert_works_or_says("host key", self.using("SFTP", keyfilename="rsa-PEM", keyfilepass=""))
 
     def test_a_changed_host_key_is_refused(self) -> None:
         self.run_entries(self.using("SFTP"), self.using("SFTP"))

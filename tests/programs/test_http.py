@@ -1,4 +1,3 @@
-import base64
 import gzip
 import json
 import signal
@@ -14,8 +13,8 @@ from urllib.parse import unquote
 from .database import tags
 from .network import NetworkTest, free_port, items, table
 from .network_servers import PASSWORD, USER
+from .proxy import LOGIN
 
-LOGIN = "Basic " + base64.b64encode(f"{USER}:{PASSWORD}".encode()).decode()
 RESULT = f"<result>{tags(name='answer', code='status', response_header='headers')}</result>"
 
 
@@ -213,6 +212,33 @@ class Steps(HttpTest):
                 self.assertEqual(self.column("answer"), ["thé"])
                 self.assert_rejected("host name")
 
+    def test_rest_ignores_certificates_only_on_request(self) -> None:
+        url = f"https://127.0.0.1:{self.listen(self.certificate()).server_port}/"
+        self.assertIn("certificates are not verified", self.call("Rest", [url], tags(ignoreSsl="Y")))
+        self.assertEqual(self.column("answer"), ["thé"])
+        self.assertNotIn("ignoreSsl", self.call("Rest", [url], tags(ignoreSsl="N")))
+        self.assert_rejected("certificate")
+
+    def test_the_login_goes_to_the_server_or_for_rest_to_the_proxy(self) -> None:
+        for kind, sent in ("HTTP", LOGIN), ("HTTPPOST", LOGIN), ("Rest", None):
+            proxy = self.proxy(self.server.server_port, needs_login=kind == "Rest")
+            self.call(kind, ["/a"], tags(proxyHost="127.0.0.1", proxyPort=proxy.server_address[1], httpLogin=USER,
+                                         httpPassword=PASSWORD))
+            self.assertEqual([request.split()[1] for request in proxy.requests], [self.url + "/a"])
+            self.assertEqual((self.column("answer"), self.seen("Authorization")[-1]), (["thé"], sent))
+
+    def test_a_proxy_tunnels_https_and_keeps_its_login(self) -> None:
+        self.server = self.listen(pem := self.certificate())
+        port = self.server.server_port
+        proxy = self.proxy(port)
+        options = tags(proxyHost="127.0.0.1", proxyPort=proxy.server_address[1], httpLogin=USER,
+                       trustStoreFile=pem.name)
+        self.call("Rest", [f"https://localhost:{port}/"] * 2, options + tags(httpPassword=PASSWORD))
+        self.assertEqual((self.column("answer"), proxy.requests), (["thé"] * 2, [f"CONNECT localhost:{port}"]))
+        self.assertEqual(self.seen("Authorization") + self.seen("Proxy-Authorization"), [None] * 4)
+        self.call("Rest", [f"https://localhost:{port}/"], options + tags(httpPassword="wrong"))
+        self.assert_rejected("407")
+
     def test_a_reader_fetches_a_url(self) -> None:
         reader = "JsonInput", (tags(IsInFields="Y", readurl="Y", valueField="url")
                                + items("fields/field", {"name": "n", "type": "String", "path": "$[*].n"}))
@@ -242,6 +268,13 @@ class Entries(HttpTest):
         self.run_entries(("HTTP", options), ("HTTP", options + tags(uploadfilename="form", file_appended="Y")))
         self.assertEqual(self.read("out/a"), "théthé")
         self.assertEqual((self.seen("Authorization"), self.seen("body")[-1]), ([None, LOGIN] * 2, b"a=1"))
+
+    def test_some_hosts_bypass_the_proxy(self) -> None:
+        proxy = self.proxy(self.server.server_port, needs_login=False)
+        options = tags(targetfilename="a", proxy_host="127.0.0.1", proxy_port=proxy.server_address[1])
+        self.run_entries(("HTTP", options + tags(url=self.url + "/near", non_proxy_hosts=r"127\..*")),
+                         ("HTTP", options + tags(url=self.url + "/far", non_proxy_hosts="localhost")))
+        self.assertEqual((self.seen("path"), proxy.requests), (["/near", "/far"], [f"GET {self.url}/far"]))
 
     def test_runs_for_each_row(self) -> None:
         rows = self.giving_rows(URL=[self.url, self.url + "/zeros/2"], DESTINATION=["out/a", "out/b"])
