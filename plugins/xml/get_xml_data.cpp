@@ -1,5 +1,8 @@
 #include <libxml/SAX2.h>
 
+#include <algorithm>
+
+#include "name_path.h"
 #include "parser.h"
 #include "samovar/sdk/convert.h"
 #include "samovar/sdk/document_step.h"
@@ -10,6 +13,8 @@
 
 namespace samovar::xml {
 namespace {
+
+constexpr std::int64_t largest_unstreamed_file = 4 << 20;
 
 struct XmlField {
   DocumentField field;
@@ -28,7 +33,7 @@ struct XmlField {
 struct GetXmlDataSettings {
   DocumentOptions documents;
   std::vector<XmlField> fields;
-  VarText encoding{"UTF-8"};
+  std::string encoding;
   VarText loop_path;
   VarText prune_path;
   bool is_namespace_aware = false;
@@ -40,7 +45,7 @@ struct GetXmlDataSettings {
     documents.declare(options, "XmlField");
     documents.declare_url(options);
     options.list("fields/field", fields, "The fields, whose paths start at the loop's node.");
-    options.add("encoding", encoding, "The encoding of the files, whatever they declare.", "ENCODING");
+    options.add("encoding", encoding, "Has no effect, as in Kettle: each file declares its own.", "ENCODING");
     options.add("loopxpath", loop_path, "The XPath whose nodes become rows.", "LOOP_XPATH");
     options.add("prunePath", prune_path, "The elements that are read and dropped one by one, for large files.",
                 "PRUNE_PATH");
@@ -76,7 +81,6 @@ class GetXmlData final : public DocumentStep, public TreeParser {
   GetXmlData(const Settings& settings, StepContext& context)
       : DocumentStep(settings.documents, Rejects::OutputRow, context),
         settings_(settings),
-        charset_(context.expand(settings.encoding), conventions()),
         loop_(absolute(context.expand(settings.loop_path))),
         missing_is_null_(context.variables().is_on("KETTLE_XML_MISSING_TAG_YIELDS_NULL_VALUE")) {
     if (settings.loop_path.empty()) fail(ErrorKind::Invalid, "the loop XPath is empty");
@@ -88,19 +92,30 @@ class GetXmlData final : public DocumentStep, public TreeParser {
       const Trim trim = std::exchange(meta.trim, Trim::None);
       add_field(meta, field.field.repeats);
       const Type type = std::exchange(meta.type, Type::String);
-      fields_.push_back({XPath(path_of(field)), field.gives_xml, trim, Converter(meta, type, conventions())});
+      const std::string path = path_of(field);
+      fields_.push_back(
+          {XPath(path), NamePath::parse(path), field.gives_xml, trim, Converter(meta, type, conventions())});
+    }
+    const auto stays_near = [](const Bound& field) { return field.names && field.names->stays_near(); };
+    const auto loop = NamePath::parse(absolute(context.expand(settings.loop_path)));
+    if (prune_path_.empty() && loop && loop->is_loop() && std::all_of(fields_.begin(), fields_.end(), stays_near)) {
+      streamed_loop_ = loop;
     }
   }
 
  private:
   struct Bound {
     XPath path;
+    std::optional<NamePath> names;  ///< The same path, if it is that plain.
     bool gives_xml;
     Trim trim;
     Converter converter;
     bool is_token = false;
     ColumnBuilder texts{Type::String};
-    std::optional<std::string> text{};  ///< In the row at hand.
+    std::optional<std::string> text{};  ///< In the row at hand; empty if the path finds nothing.
+    const xmlNode* start = nullptr;     ///< Where `names` found that text. Rows with one parent often share it.
+
+    void set(std::string_view found) { text = trim_text(found, trim); }
   };
 
   std::string path_of(const XmlField& field) {
@@ -131,6 +146,7 @@ class GetXmlData final : public DocumentStep, public TreeParser {
       fail(ErrorKind::Data, "{} is not valid: {}", document.name(), *fault);
     }
     document_ = &document;
+    streams_loop_ = streamed_loop_ && document.file && document.file->size > largest_unstreamed_file;
     const Doc doc = parse(source_of(document));
     if (!prune_path_.empty()) return;
     xmlXPathOrderDocElems(doc.get());
@@ -139,7 +155,7 @@ class GetXmlData final : public DocumentStep, public TreeParser {
 
   Source source_of(const Document& document) const {
     if (document.is_on_web) return {fetch(document), document.name()};
-    return document.file ? Source::of_file(document.file->path, context(), charset_) : Source::of_text(document.text);
+    return document.file ? Source::of_file(document.file->path, context()) : Source::of_text(document.text);
   }
 
   void install(xmlSAXHandler& handlers) override {
@@ -148,7 +164,7 @@ class GetXmlData final : public DocumentStep, public TreeParser {
       xmlSAX2StartElementNs(parser, details...);
       guarded<GetXmlData>(parser, [](GetXmlData& self, xmlParserCtxt& state) { self.note_namespaces(*state.node); });
     };
-    if (prune_path_.empty()) return;
+    if (prune_path_.empty() && !streams_loop_) return;
     handlers.endElementNs = [](void* parser, auto... names) {
       xmlNode* element = static_cast<xmlParserCtxt*>(parser)->node;
       xmlSAX2EndElementNs(parser, names...);
@@ -164,8 +180,16 @@ class GetXmlData final : public DocumentStep, public TreeParser {
   }
 
   void prune(xmlNode* element, xmlParserCtxt& state) {
-    if (element == nullptr || !is_at(element, prune_path_)) return;
-    prunes_loop_nodes_ ? read_row(*element) : read_loop(*element->doc);
+    if (element == nullptr) return;
+    // What an entity stands for is copied into the tree unannounced, so a document with a DTD is read as a whole.
+    const bool is_due = streams_loop_ ? element->doc->intSubset == nullptr && streamed_loop_->finds(*element)
+                                      : is_at(element, prune_path_);
+    if (!is_due) return;
+    if (streams_loop_ || prunes_loop_nodes_) {
+      read_rows({&element, 1});
+    } else {
+      read_loop(*element->doc);
+    }
     do {
       xmlNode* dropped = std::exchange(element, element->prev);
       xmlUnlinkNode(dropped);
@@ -174,23 +198,41 @@ class GetXmlData final : public DocumentStep, public TreeParser {
     state.nodemem = 0;  // What the library remembers of the last text's buffer is out of date.
   }
 
-  void read_loop(xmlDoc& doc) {
-    const Found found = evaluator_.evaluate(loop_, as_node(doc));
-    for (xmlNode* node : found.nodes()) read_row(*node);
+  void read_loop(xmlDoc& doc) { read_rows(evaluator_.evaluate(loop_, as_node(doc)).nodes()); }
+
+  void read_rows(std::span<xmlNode*> nodes) {
+    for (Bound& field : fields_) field.start = nullptr;
+    for (xmlNode* node : nodes) {
+      context().check_stop();
+      for (std::size_t index = 0; index < fields_.size(); ++index) {
+        Bound& field = fields_[index];
+        field.names && node->type == XML_ELEMENT_NODE ? follow_names(field, *node) : evaluate(field, *node);
+        if (field.is_token) evaluator_.set_variable(fmt::format("field{}", index), field.text.value_or(""));
+      }
+      for (Bound& field : fields_) {
+        if (!field.text && !missing_is_null_) field.text.emplace();
+        field.text ? field.texts.append_text(*field.text) : field.texts.append_null();
+      }
+      add_rows(*document_, 1);
+    }
   }
 
-  void read_row(xmlNode& node) {
-    context().check_stop();
-    for (std::size_t index = 0; index < fields_.size(); ++index) {
-      Bound& field = fields_[index];
-      const Found found = evaluator_.evaluate(field.path, node);
-      field.text = field.gives_xml && !found.nodes().empty() ? to_text(*found.nodes()[0]) : found.text();
-      if (field.trim != Trim::None) field.text = std::string(trim_text(*field.text, field.trim));
-      if (field.is_token) evaluator_.set_variable(fmt::format("field{}", index), *field.text);
-      if (missing_is_null_ && found.is_nothing()) field.text.reset();
-    }
-    for (Bound& field : fields_) field.text ? field.texts.append_text(*field.text) : field.texts.append_null();
-    add_rows(*document_, 1);
+  static void follow_names(Bound& field, xmlNode& node) {
+    xmlNode* start = field.names->start(node);
+    if (std::exchange(field.start, start) == start && start != nullptr) return;
+    xmlNode* found = start != nullptr ? field.names->first_below(*start) : nullptr;
+    if (found == nullptr) return field.text.reset();
+    if (field.gives_xml) return field.set(to_text(*found));
+    const xmlNode* only = found->children == found->last ? found->children : nullptr;
+    only != nullptr && only->type == XML_TEXT_NODE ? field.set(view(only->content))
+                                                   : field.set(take(xmlNodeGetContent(found)));
+  }
+
+  void evaluate(Bound& field, xmlNode& node) {
+    field.start = nullptr;
+    const Found found = evaluator_.evaluate(field.path, node);
+    if (found.is_nothing()) return field.text.reset();
+    field.set(field.gives_xml && !found.nodes().empty() ? to_text(*found.nodes()[0]) : found.text());
   }
 
   std::vector<Column> take_values(RowErrors& errors) override {
@@ -200,13 +242,15 @@ class GetXmlData final : public DocumentStep, public TreeParser {
   }
 
   const Settings& settings_;
-  Charset charset_;
   XPath loop_;
   bool missing_is_null_;
   std::string prune_path_;
   bool prunes_loop_nodes_ = false;
+  /// Set if the rows need so little of their surroundings that a large file can be pruned unasked.
+  std::optional<NamePath> streamed_loop_;
+  bool streams_loop_ = false;
   std::vector<Bound> fields_;
-  Evaluator evaluator_;
+  Evaluator evaluator_{conventions()};
   const Document* document_ = nullptr;
 };
 

@@ -31,6 +31,7 @@ inline std::string_view view(const xmlChar* text) { return text != nullptr ? rei
 inline std::string_view view(const xmlChar* text, std::ptrdiff_t size) {
   return {reinterpret_cast<const char*>(text), static_cast<std::size_t>(size)};
 }
+inline xmlNode& as_node(xmlDoc& doc) { return reinterpret_cast<xmlNode&>(doc); }
 /// Copies and frees a text that the library allocated.
 std::string take(xmlChar* text);
 

@@ -173,7 +173,7 @@ class XmlJoin final : public WithSettings<XmlJoinSettings> {
   std::string path_;
   std::size_t target_index_ = 0;
   std::optional<XPath> compiled_;
-  Evaluator evaluator_;
+  Evaluator evaluator_{conventions()};
   std::string text_;
 };
 

@@ -5,8 +5,31 @@
 #include <cmath>
 
 #include "samovar/decimal.h"
+#include "samovar/sdk/locale.h"
 
 namespace samovar::xml {
+namespace {
+
+/// Kettle's XPath engine adds `upper-case`, `lower-case` and `ends-with` to the standard functions.
+template <auto append_case>
+void change_case(xmlXPathParserContext* call, int arguments) {
+  if (arguments != 1) return xmlXPathErr(call, XPATH_INVALID_ARITY);
+  try {
+    std::string changed;
+    append_case(take(xmlXPathPopString(call)), changed, *static_cast<const Conventions*>(call->context->userData));
+    valuePush(call, xmlXPathNewString(chars(changed)));
+  } catch (const std::exception&) {
+    xmlXPathErr(call, XPATH_EXPR_ERROR);
+  }
+}
+
+void ends_with(xmlXPathParserContext* call, int arguments) {
+  if (arguments != 2) return xmlXPathErr(call, XPATH_INVALID_ARITY);
+  const std::string end = take(xmlXPathPopString(call));
+  valuePush(call, xmlXPathNewBoolean(static_cast<int>(take(xmlXPathPopString(call)).ends_with(end))));
+}
+
+}
 
 XPath::XPath(std::string text) : text_(std::move(text)) {
   const Session session;
@@ -29,10 +52,14 @@ std::string Found::text() const {
   return take(xmlXPathCastToString(object_.get()));
 }
 
-Evaluator::Evaluator() {
+Evaluator::Evaluator(const Conventions& conventions) {
   const Session session;
   context_.reset(xmlXPathNewContext(nullptr));
   if (!context_) throw std::bad_alloc();
+  context_->userData = const_cast<Conventions*>(&conventions);
+  xmlXPathRegisterFunc(context_.get(), chars("upper-case"), change_case<append_upper>);
+  xmlXPathRegisterFunc(context_.get(), chars("lower-case"), change_case<append_lower>);
+  xmlXPathRegisterFunc(context_.get(), chars("ends-with"), ends_with);
 }
 
 void Evaluator::set_variable(const std::string& name, const std::string& text) {
@@ -52,7 +79,8 @@ Found Evaluator::evaluate(const XPath& path, xmlNode& from) {
   for (context_->nsNr = 0; in_scope != nullptr && in_scope[context_->nsNr] != nullptr;) ++context_->nsNr;
   context_->doc = from.doc;
   context_->node = &from;
-  context_->contextSize = context_->proximityPosition = 1;
+  context_->contextSize = 1;
+  context_->proximityPosition = 0;  // As in Kettle.
   xmlXPathObject* object = xmlXPathCompiledEval(path.compiled_.get(), context_.get());
   Found found(object);
   context_->namespaces = nullptr;

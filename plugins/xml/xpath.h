@@ -6,6 +6,7 @@
 #include <span>
 
 #include "library.h"
+#include "samovar/sdk/conventions.h"
 
 namespace samovar::xml {
 
@@ -39,7 +40,7 @@ class Found {
 
 class Evaluator {
  public:
-  Evaluator();
+  explicit Evaluator(const Conventions& conventions);
 
   /// Makes `$name` stand for the text.
   void set_variable(const std::string& name, const std::string& text);
@@ -51,7 +52,5 @@ class Evaluator {
  private:
   Owned<xmlXPathContext, xmlXPathFreeContext> context_;
 };
-
-inline xmlNode& as_node(xmlDoc& doc) { return reinterpret_cast<xmlNode&>(doc); }
 
 }

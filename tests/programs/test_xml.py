@@ -1,5 +1,6 @@
 """The XML steps and job entries: their guards, and what the cases do not show."""
 
+import random
 import socket
 import threading
 from functools import partial
@@ -107,6 +108,50 @@ class StepTest(DocumentTest):
         self.write("in", "<a>" + "".join(f"text<g n='{n}'> <i>1</i><i>2</i></g>\n" for n in range(3000)) + "<")
         step = reader("getXMLData", {"n": "../@n * 10000000000 + ."}, loopxpath="/a/g/i", prunePath="/a/g", limit=5999)
         self.assertEqual(self.rows(step), [[str(n * 10**10 + i)] for n in range(3000) for i in (1, 2)][:-1])
+
+    def test_a_file_declares_its_own_encoding(self) -> None:
+        for declared, option in ("ISO-8859-1", "UTF-8"), ("UTF-8", "ISO-8859-1"), ("UTF-16", ""), ("windows-1252", ""):
+            (self.folder / "in").write_bytes(f'<?xml version="1.0" encoding="{declared}"?><a>é</a>'.encode(declared))
+            self.assertEqual(self.rows(reader("getXMLData", {"text": "."}, loopxpath="/a", encoding=option)), [["é"]])
+        (self.folder / "in").write_bytes(b"<a>\xe9</a>")
+        self.assert_fails("line 1: Input is not proper UTF-8", ROOT_TEXT)
+
+    def test_functions_beyond_the_standard(self) -> None:
+        self.write("in", "<a><b>Éß.txt</b></a>")
+        paths = {"up": "upper-case(b)", "low": "lower-case(b)", "end": "count(b[ends-with(., '.txt')])"}
+        self.assertEqual(self.rows(reader("getXMLData", paths, loopxpath="/a")), [["ÉSS.TXT", "éß.txt", "1"]])
+
+    def test_plain_paths_find_what_the_library_does(self) -> None:
+        chance = random.Random(1)
+
+        def element(depth: int) -> str:
+            name, mark = chance.choice(["a", "a", "b", "p:a"]), chance.randrange(1000)
+            attribute = chance.choice(["", f" k='{mark}'", f" p:k='{mark}'", " k=''", " xmlns='urn:d'"])
+            text = chance.choice(["", f"{mark}", f"<![CDATA[{mark}]]>", f"<!--{mark}-->"])
+            return f"<{name}{attribute}>{text}{''.join(element(depth - 1) for _ in range(depth))}</{name}>"
+
+        names = ["a", "b", "a[2]", "b[1]", ".", "*[name()='a']", "*[name()='p:a'][1]"]
+        paths = [chance.choice(["", "", "../", "../../../../", "/r/"])
+                 + "/".join(chance.choices(names, k=chance.randint(1, 3))) + chance.choice(["", "/@k"])
+                 for _ in range(150)]
+        self.write("in", f"<r xmlns:p='urn:p'>{''.join(element(3) for _ in range(5))}</r>")
+        for loop, aware in ("//*", "N"), ("//*", "Y"), ("//a | //@k", "N"):
+            plain, general = (self.rows(reader("getXMLData", {f"f{n}": form % path for n, path in enumerate(paths)},
+                                               loopxpath=loop, namespaceaware=aware)) for form in ("%s", "(%s)"))
+            self.assertGreater(sum(map(bool, sum(plain, []))), 300)
+            self.assertEqual(plain, general)
+
+    def test_a_large_file_is_pruned_unasked(self) -> None:
+        body = "".join(f"<g n='{n}'><i>{n}</i><i xmlns='urn:d'>no</i> <i>&e;</i><!--{'x' * 900}--></g>"
+                       for n in range(5000))
+        paths = {"n": "../@n", "i": "."}
+        expected = [[str(n), text] for n in range(5000) for text in (str(n), "e")]
+        for text in (f"<a>{body.replace('&e;', 'e')}</a>",
+                     f"<!DOCTYPE a [<!ENTITY e '<i>e</i>'>]><a>{body.replace('<i>&e;</i>', '&e;')}</a>"):
+            self.write("in", text)
+            self.assertTrue(self.rows(reader("getXMLData", paths, loopxpath="/a/g/i")) == expected)
+        self.write("in", f"<a>{body.replace('&e;', 'e')}<never ends")
+        self.assertEqual(self.rows(reader("getXMLData", paths, loopxpath="/a/g/i", limit=3)), expected[:3])
 
     def test_writers_keep_text_as_text(self) -> None:
         text = "]]><b a=\"&amp;\">\t€😀"
