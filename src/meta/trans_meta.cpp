@@ -48,7 +48,9 @@ struct TransMeta::Data {
     read_hops(root.children("order/hop"));
     for (const XmlNode& error : root.children("step_error_handling/error")) {
       const auto step = find(error.text("source_step"));
-      if (step && error.flag("is_enabled")) steps[*step].error_handling = read_error_handling(error);
+      // Spoon leaves the handling enabled when its target is deleted. It then has no effect.
+      if (step && error.flag("is_enabled") && find(error.text("target_step")))
+        steps[*step].error_handling = read_error_handling(error);
     }
     refuse_cycle();
   }

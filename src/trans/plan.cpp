@@ -45,7 +45,9 @@ StepPlan plan_step(const TransMeta& trans, std::size_t index, Registry& registry
   plan.index = index;
   plan.type = registry.find_step(step.type);
   if (plan.type == nullptr) fail(ErrorKind::Unsupported, "the step type {} is not supported", quote(step.type));
-  if (const std::string_view custom = step.xml.text("custom_distribution"); !custom.empty()) {
+  // Load balancing promises no order of turns, so round robin honours it.
+  if (const std::string_view custom = step.xml.text("custom_distribution");
+      !custom.empty() && custom != "LoadBalance") {
     fail(ErrorKind::Unsupported, "the row distribution {} is not supported", quote(custom));
   }
 

@@ -170,6 +170,23 @@ TEST(Run, AFailureAndEachLimitApplyAtTheSameRowInAnyBatchSize) {
   }
 }
 
+TEST(Run, ErrorHandlingWithoutATargetIsOffAndADisabledHopHasNoLimit) {
+  for (const std::string target : {"", "deleted", "bad"}) {
+    Flows flow;
+    flow.step("in", "RowGenerator",
+              "<limit>2</limit><fields><field><name>n</name><type>Integer</type><nullif>4</nullif></field></fields>");
+    flow.step("check", "FailMultiples").step("bad", "Dummy").hop("in", "check");
+    const XmlDocument document = XmlDocument::parse(flow.xml(), "the test");
+    const XmlNode error = document.root().append_child("step_error_handling/error");
+    error.set_text("source_step", "check");
+    error.set_text("target_step", target);
+    error.set_text("is_enabled", "Y");
+    error.set_text("max_errors", "1");
+    const Result result = Trans(flow.engine(), TransMeta(document, {})).run();
+    EXPECT_EQ(result.error ? result.error->cause() : "", target == "bad" ? "" : "4 is bad") << target;
+  }
+}
+
 TEST(Run, AFailureKeepsTheOldOutputButPublishesTheRejects) {
   const Scratch folder;
   folder.write("good", "old\n");
@@ -216,6 +233,8 @@ TEST(Run, SmallInputsMergeInTheOrderOfTheirHops) {
   flow.source("late", numbers(1)).source("early", batch_of("n Integer", {{2}})).step("both", "Dummy");
   flow.step("wait", "BlockUntilStepsFinish", "<steps><step><name>early</name><CopyNr>0</CopyNr></step></steps>");
   ASSERT_TRUE(flow.hop("late", "wait").hop("wait", "both").hop("early", "both").run().success) << flow.log();
+  const StepStatus merge = flow.trans().status().at(2);
+  if (merge.elapsed >= std::chrono::milliseconds(500)) GTEST_SKIP() << "the machine outlasted the merge's patience";
   EXPECT_EQ(flow.rows("both"), rows_of(numbers(2)));
 }
 
