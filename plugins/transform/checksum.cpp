@@ -1,10 +1,13 @@
 #include "samovar/expr/digest.h"
 #include "samovar/expr/escape.h"
+#include "samovar/expr/map_text.h"
 #include "samovar/expr/text.h"
+#include "samovar/expr/unicode.h"
 #include "samovar/sdk/convert.h"
 #include "samovar/sdk/encoding.h"
 #include "samovar/sdk/step.h"
 #include "samovar/sdk/strings.h"
+#include "samovar/sdk/tasks.h"
 
 namespace samovar {
 namespace {
@@ -44,28 +47,55 @@ struct ChecksumSettings {
   }
 };
 
-/// How many bytes Java reads as one character, or as one fault, at the start of UTF-8 that need not be valid.
-std::size_t java_sequence_size(std::string_view bytes) {
+/// What Java reads as one character, or as one fault, at the start of UTF-8 that need not be valid.
+struct Sequence {
+  std::size_t size;
+  bool is_valid;
+};
+
+Sequence first_sequence(std::string_view bytes) {
   const auto byte = [&](std::size_t at) { return at < bytes.size() ? static_cast<unsigned char>(bytes[at]) : 0U; };
   const unsigned lead = byte(0);
   const bool out_of_range =
       (lead == 0xE0 && byte(1) < 0xA0) || (lead == 0xF0 && byte(1) < 0x90) || (lead == 0xF4 && byte(1) > 0x8F);
-  if (lead < 0xC2 || lead > 0xF4 || out_of_range) return 1;
+  if (lead < 0xC2 || lead > 0xF4 || out_of_range) return {1, lead < 0x80};
   const std::size_t wanted = 2 + static_cast<std::size_t>(lead >= 0xE0) + static_cast<std::size_t>(lead >= 0xF0);
   std::size_t size = 1;
   while (size < wanted && (byte(size) & 0xC0) == 0x80) ++size;
-  return size;
+  const bool is_surrogate = lead == 0xED && byte(1) > 0x9F;
+  return {size, size == wanted && !is_surrogate};
 }
 
 /// Stored keys depend on exactly which bytes Java replaces (checksum-file-from-older-version).
-std::string decode_as_java(std::string_view bytes) {
-  std::string text;
+void decode_as_java(std::string_view bytes, std::string& out) {
   while (!bytes.empty()) {
-    const std::string_view sequence = bytes.substr(0, java_sequence_size(bytes));
-    text += valid_utf8_size(sequence) == sequence.size() ? sequence : "\uFFFD";
-    bytes.remove_prefix(sequence.size());
+    const Sequence sequence = first_sequence(bytes);
+    out += sequence.is_valid ? bytes.substr(0, sequence.size) : "\uFFFD";
+    bytes.remove_prefix(sequence.size);
   }
-  return text;
+}
+
+void append_decimal_bytes(std::string_view bytes, std::string& out) {
+  for (const char byte : bytes) out.append(std::to_string(static_cast<unsigned char>(byte))) += '-';
+  out.pop_back();
+}
+
+template <class Append>
+Column spell(const Column& digests, Append append) {
+  const auto rewrite = [&](std::string_view digest, std::string& out) {
+    append(digest, out);
+    return true;
+  };
+  return map_text(digests, rewrite).retyped(Type::String);
+}
+
+Column plain_hex(const Column& digests) {
+  ColumnBuilder texts(Type::String);
+  for (const Text& digest : digests.cells<Text>()) {
+    write_hex(digest.view(), texts.arena().reserve(2 * digest.size()));
+    texts.append_cell(texts.arena().commit(2 * digest.size()));
+  }
+  return texts.finish();
 }
 
 Conventions replacing_bad_characters(Conventions conventions) {
@@ -81,7 +111,6 @@ class Checksum : public WithSettings<ChecksumSettings, BatchStep> {
   Checksum(const Settings& settings, StepContext& context)
       : WithSettings(settings, context),
         method_(settings.method),
-        digest_(settings.kind),
         charset_({}, replacing_bad_characters(conventions())) {
     if (settings.result.empty()) fail(ErrorKind::Invalid, "the result field has no name");
     if (method_ != Method::Unset) return;
@@ -108,60 +137,57 @@ class Checksum : public WithSettings<ChecksumSettings, BatchStep> {
   }
 
   Batch transform(const Batch& input, RowErrors& errors) override {
-    std::vector<Column> texts;
-    for (const std::size_t index : indexes_) {
-      const Column values = input.column(index).resolve(errors);
-      texts.push_back(formatters_.empty() ? java_text(values, conventions())
-                                          : formatters_[texts.size()].format(values));
-    }
-    ColumnBuilder sums(type_);
-    for (std::size_t row = 0; row < input.rows(); ++row) {
-      add_row(texts, row);
-      if (type_ == Type::Integer) {
-        sums.append_cell(digest_.finish_number());
-      } else {
-        sums.append_text(written(digest_.finish()));
-      }
-    }
-    const bool old_hex = type_ == Type::String && settings().notation == Notation::Hex && settings().compatible;
-    return input.extended(output_layout(), {old_hex ? hex_encode(sums.finish(), HexWidth::Byte) : sums.finish()});
+    constexpr std::size_t task_rows = 1024;
+    std::vector<Column> fields;
+    for (std::size_t field = 0; field < indexes_.size(); ++field) fields.push_back(bytes_of(input, field, errors));
+    std::vector<Column> sums((input.rows() + task_rows - 1) / task_rows);
+    context().pool().for_each(sums.size(), [&](std::size_t task) {
+      sums[task] = sum_rows(fields, task * task_rows, std::min(input.rows(), (task + 1) * task_rows));
+    });
+    return input.extended(output_layout(), {concat(sums)});
   }
 
  private:
-  void add_row(const std::vector<Column>& texts, std::size_t row) {
-    bytes_.clear();
-    for (const Column& column : texts) {
-      if (&column != texts.data()) bytes_ += settings().separator;
-      const std::string_view text = column.cells<Text>()[row].view();
-      if (column.is_null(row)) {
-        bytes_ += method_ == Method::Bytes ? "" : "null";
-      } else if (charset_.is_utf8() || column.type() == Type::Binary) {
-        bytes_ += text;
-      } else {
-        bytes_ += charset_.encode(text);
-      }
-    }
-    digest_.add(bytes_);
+  Column bytes_of(const Batch& input, std::size_t field, RowErrors& errors) const {
+    const Column values = input.column(indexes_[field]).resolve(errors);
+    Column texts = formatters_.empty() ? java_text(values, conventions()) : formatters_[field].format(values);
+    if (charset_.is_utf8() || texts.type() == Type::Binary) return texts;
+    return map_text(texts.retyped(Type::Binary), [&](std::string_view text, std::string& out) {
+      if (charset_.extends_ascii() && is_ascii(text)) return false;
+      out = charset_.encode(text);
+      return true;
+    });
   }
 
-  /// For the old hex digits, the text that they spell.
-  std::string written(std::string_view digest) const {
-    if (settings().notation == Notation::Binary) return std::string(digest);
-    if (settings().notation == Notation::Hex && !settings().compatible) return to_hex(digest);
-    if (settings().notation == Notation::Hex)
-      return charset_.is_utf8() ? decode_as_java(digest) : charset_.decode(digest);
-    std::string text;
-    for (const char byte : digest) text.append(std::to_string(static_cast<unsigned char>(byte))).append("-");
-    return text.substr(0, text.size() - 1);
+  Column sum_rows(const std::vector<Column>& fields, std::size_t first, std::size_t end) const {
+    const std::string_view null_text = method_ == Method::Bytes ? "" : "null";
+    Digest digest(settings().kind);
+    ColumnBuilder sums(type_ == Type::Integer ? type_ : Type::Binary);
+    std::string bytes;
+    for (std::size_t row = first; row < end; ++row) {
+      bytes.clear();
+      for (const Column& field : fields) {
+        if (&field != fields.data()) bytes += settings().separator;
+        bytes += field.is_null(row) ? null_text : field.cells<Text>()[row].view();
+      }
+      digest.add(bytes);
+      type_ == Type::Integer ? sums.append_cell(digest.finish_number()) : sums.append_text(digest.finish());
+    }
+    return type_ == Type::String ? written(sums.finish()) : sums.finish();
+  }
+
+  Column written(const Column& digests) const {
+    if (settings().notation == Notation::Decimal) return spell(digests, append_decimal_bytes);
+    if (!settings().compatible) return plain_hex(digests);
+    const auto decode = [&](std::string_view digest, std::string& out) { out = charset_.decode(digest); };
+    return hex_encode(charset_.is_utf8() ? spell(digests, decode_as_java) : spell(digests, decode), HexWidth::Byte);
   }
 
   Method method_;
-  Digest digest_;
   Charset charset_;
   Type type_ = Type::Integer;
   std::vector<std::size_t> indexes_;
   std::vector<Formatter> formatters_;
-  std::string bytes_;
 };
 
 }

@@ -26,7 +26,8 @@ struct FieldSplitterSettings {
 
   void declare(Options& options) {
     options.add("splitfield", field, "The String field to split.", "FIELD_TO_SPLIT");
-    options.add("delimiter", delimiter, "The text between parts.", "DELIMITER");
+    options.add("delimiter", delimiter, "The text between parts; without one the whole text is the first part.",
+                "DELIMITER");
     options.add("enclosure", enclosure, "A delimiter between two of these does not split.", "ENCLOSURE");
     options.list("fields/field", parts, "The fields that take its place.");
   }
@@ -39,10 +40,10 @@ class FieldSplitter : public WithSettings<FieldSplitterSettings, BatchStep> {
 
   std::optional<RowMeta> bind(Binding& binding) override {
     if (settings().parts.empty()) fail(ErrorKind::Invalid, "no fields are listed to split into");
-    if (settings().delimiter.empty()) fail(ErrorKind::Invalid, "no delimiter is given");
     RowMeta output = binding.input();
     source_ = TextField::of_string(output, settings().field, conventions());
-    delimiter_.emplace(context().expand(settings().delimiter), RegexFlags{.literal = true});
+    if (!settings().delimiter.empty())
+      delimiter_.emplace(context().expand(settings().delimiter), RegexFlags{.literal = true});
     enclosure_ = context().expand(settings().enclosure);
     strips_ = !enclosure_.empty() && conventions().variables.is_on("KETTLE_SPLIT_FIELDS_REMOVE_ENCLOSURE");
     output.remove(source_->index());
@@ -70,7 +71,11 @@ class FieldSplitter : public WithSettings<FieldSplitterSettings, BatchStep> {
     const bool by_id = !settings().parts.front().id.empty();
     const auto cells = texts.cells<Text>();
     for (std::size_t row = 0; row < cells.size(); ++row) {
-      delimiter_->split(cells[row].view(), pieces_);
+      if (delimiter_) {
+        delimiter_->split(cells[row].view(), pieces_);
+      } else {
+        pieces_ = {cells[row].view()};
+      }
       if (!enclosure_.empty()) join_enclosed();
       if (strips_) strip_enclosures();
       for (std::size_t part = 0; part < columns.size(); ++part) {
@@ -90,17 +95,20 @@ class FieldSplitter : public WithSettings<FieldSplitterSettings, BatchStep> {
     return found == pieces_.end() || part.id.empty() ? "" : found->substr(part.remove_id ? part.id.size() : 0);
   }
 
-  /// An enclosure that is never closed runs to the end of the text, which Kettle would drop.
+  /// As in Kettle, a piece with more than two enclosures ends its part. An enclosure that is never closed runs to the
+  /// end of the text, which Kettle would drop.
   void join_enclosed() {
     std::size_t kept = 0;
     bool open = false;
     for (const std::string_view piece : pieces_) {
       const char* start = open ? pieces_[--kept].data() : piece.data();
       pieces_[kept++] = {start, piece.data() + piece.size()};
+      std::size_t count = 0;
       for (auto at = piece.find(enclosure_); at != std::string_view::npos;
            at = piece.find(enclosure_, at + enclosure_.size())) {
-        open = !open;
+        ++count;
       }
+      open = count <= 2 && open != (count == 1);
     }
     pieces_.resize(kept);
   }

@@ -3,6 +3,7 @@
 #include "samovar/expr/escape.h"
 #include "samovar/expr/text.h"
 #include "samovar/sdk/lenient_number.h"
+#include "samovar/sdk/strings.h"
 #include "samovar/sdk/trim.h"
 #include "string_line.h"
 
@@ -15,37 +16,45 @@ enum class Escape { None, Xml, Cdata, FromXml, Sql, Html, FromHtml };
 enum class Digits { None, Only, Remove };
 enum class Removal { None, Cr, Lf, CrLf, Tab, Space };
 
-// Spoon has saved these options as codes and, in later versions, as the words of its dialog.
-constexpr Choice<Escape> escapes[] = {{"none", Escape::None},
-                                      {"escapexml", Escape::Xml},
-                                      {"Escape XML", Escape::Xml},
-                                      {"cdata", Escape::Cdata},
-                                      {"Use CDATA", Escape::Cdata},
-                                      {"unescapexml", Escape::FromXml},
-                                      {"Unescape XML", Escape::FromXml},
-                                      {"escapesql", Escape::Sql},
-                                      {"Escape SQL", Escape::Sql},
-                                      {"escapehtml", Escape::Html},
-                                      {"Escape HTML", Escape::Html},
-                                      {"unescapehtml", Escape::FromHtml},
-                                      {"Unescape HTML", Escape::FromHtml}};
-constexpr Choice<Digits> digit_choices[] = {{"none", Digits::None},
-                                            {"digits_only", Digits::Only},
-                                            {"only", Digits::Only},
-                                            {"remove_digits", Digits::Remove},
-                                            {"remove", Digits::Remove}};
-constexpr Choice<Removal> removals[] = {{"none", Removal::None},
-                                        {"cr", Removal::Cr},
-                                        {"carriage return (CR)", Removal::Cr},
-                                        {"lf", Removal::Lf},
-                                        {"line feed (LF)", Removal::Lf},
-                                        {"crlf", Removal::CrLf},
-                                        {"CR+LF", Removal::CrLf},
-                                        {"carriage return  & line feed", Removal::CrLf},
-                                        {"tab", Removal::Tab},
-                                        {"horizontal tab", Removal::Tab},
-                                        {"espace", Removal::Space},
-                                        {"space", Removal::Space}};
+/// The choices of an option, from each value's spellings joined by "|". Spoon has saved codes and, in later versions,
+/// the words of its dialog, in the user's language.
+template <class Enum>
+std::vector<Choice<Enum>> spelt(std::initializer_list<Choice<Enum>> values) {
+  std::vector<Choice<Enum>> choices;
+  for (const Choice<Enum>& one : values) {
+    for (const std::string_view code : split(one.code, '|')) choices.push_back({code, one.value});
+  }
+  return choices;
+}
+
+constexpr std::string_view none = "none|aucun|nessuno|なし|無し|없음";
+constexpr std::string_view left = "left|gauche|sinistro|左|왼쪽";
+constexpr std::string_view right = "right|droite|destro|右|오른쪽";
+
+const auto trims = spelt<Trim>(
+    {{none, Trim::None}, {left, Trim::Left}, {right, Trim::Right}, {"both|les deux|entrambi|両方|양쪽", Trim::Both}});
+const auto letter_cases = spelt<LetterCase>({{none, LetterCase::None},
+                                             {"lower|minuscule|minuscolo|小文字|소문자", LetterCase::Lower},
+                                             {"upper|majuscule|maiuscolo|大文字|대문자", LetterCase::Upper}});
+const auto paddings = spelt<Padding>({{none, Padding::None}, {left, Padding::Left}, {right, Padding::Right}});
+const auto answers = spelt<bool>({{"no|N|false|否|아니오", false}, {"yes|Y|true|S|O|J|是|예", true}});
+const auto escapes = spelt<Escape>({{none, Escape::None},
+                                    {"escapexml|Escape XML|Echapper XML|XMLエスケープ", Escape::Xml},
+                                    {"cdata|Use CDATA|Utiliser CDATA|Utilizzare CDATA|CDATAを使用", Escape::Cdata},
+                                    {"unescapexml|Unescape XML|XMLアンエスケープ", Escape::FromXml},
+                                    {"escapesql|Escape SQL|Echapper SQL|SQLエスケープ", Escape::Sql},
+                                    {"escapehtml|Escape HTML|Echapper HTML|HTMLエスケープ", Escape::Html},
+                                    {"unescapehtml|Unescape HTML|HTMLアンエスケープ", Escape::FromHtml}});
+const auto digit_choices = spelt<Digits>({{none, Digits::None},
+                                          {"digits_only|only|uniquement|solo", Digits::Only},
+                                          {"remove_digits|remove|enlever|rimuovi|제거", Digits::Remove}});
+const auto removals =
+    spelt<Removal>({{none, Removal::None},
+                    {"cr|carriage return (CR)|retour chariot (CR)", Removal::Cr},
+                    {"lf|line feed (LF)|fin de ligne (LF)", Removal::Lf},
+                    {"crlf|CR+LF|carriage return  & line feed|retour chariot et fin de ligne", Removal::CrLf},
+                    {"tab|horizontal tab|tabulation|tab orizzontale", Removal::Tab},
+                    {"espace|space|spazio|공백", Removal::Space}});
 /// In the order of Removal.
 constexpr std::string_view removed_characters[] = {"", "\r", "\n", "\r\n", "\t", " "};
 
@@ -62,16 +71,13 @@ struct OperationLine : StringLine {
 
   void declare(Options& options) {
     StringLine::declare(options);
-    options.add("trim_type", trim, "The sides that lose their white space.", "TRIM_TYPE");
-    options.choice("lower_upper", letter_case,
-                   {{"none", LetterCase::None}, {"lower", LetterCase::Lower}, {"upper", LetterCase::Upper}},
-                   "The case that letters get.", "LOWER_UPPER");
-    options.choice("padding_type", padding,
-                   {{"none", Padding::None}, {"left", Padding::Left}, {"right", Padding::Right}},
-                   "The side that is padded.", "PADDING_TYPE");
+    options.choice("trim_type", trim, trims, "The sides that lose their white space.", "TRIM_TYPE");
+    options.choice("lower_upper", letter_case, letter_cases, "The case that letters get.", "LOWER_UPPER");
+    options.choice("padding_type", padding, paddings, "The side that is padded.", "PADDING_TYPE");
     options.add("pad_char", pad_text, "The text to pad with.", "PADDING_CHAR");
     options.add("pad_len", pad_length, "The length to pad to.", "PADDING_LENGTH");
-    options.add("init_cap", init_cap, "Whether each word gets a capital and then small letters.", "INIT_CAP");
+    options.choice("init_cap", init_cap, answers, "Whether each word gets a capital and then small letters.",
+                   "INIT_CAP");
     options.choice("mask_xml", escape, escapes, "The escapes to add or undo.", "ESCAPE");
     options.choice("digits", digits, digit_choices, "Whether only the digits stay, or only they go.", "DIGITS");
     options.choice("remove_special_characters", removal, removals, "The characters to remove.",

@@ -58,7 +58,9 @@ void ValidationSettings::declare(Options& options) {
               "REGULAR_EXPRESSION_NOT_ALLOWED");
   options.list("allowed_value/value", "", allowed, "The only values that pass.");
   options.add("is_sourcing_values", sourced, "Take the allowed values from another step instead.", "SOURCING_VALUES");
-  options.add("sourcing_step", source_step, "That step.", "SOURCING_STEP_NAME");
+  // Spoon keeps the name when the flag is turned off, and that step's rows are then ordinary input.
+  const auto add_source = [&](auto& step) { options.add("sourcing_step", step, "That step.", "SOURCING_STEP_NAME"); };
+  sourced ? add_source(source_step) : add_source(source_step.name);
   options.add("sourcing_field", source_field, "Its field.", "SOURCING_FIELD");
 }
 

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "samovar/sdk/filtering.h"
 #include "samovar/sdk/spill.h"
 #include "validation.h"
 
@@ -47,7 +48,7 @@ class Validator : public WithSettings<ValidatorSettings> {
       } else if (settings().join_errors) {
         streams.put_screened(output, *batch, errors.merged(settings().separator));
       } else {
-        reject_each(streams, output, *batch, errors.list());
+        put_screened_by_each(streams, output, *batch, std::move(errors.list()));
       }
     }
   }
@@ -65,27 +66,6 @@ class Validator : public WithSettings<ValidatorSettings> {
       }
       for (const Validation* validation : validations) held.resize(held.size() + validation->memory());
     }
-  }
-
-  static void reject_each(Streams& streams, const Batch& output, const Batch& input, std::vector<RowError>& errors) {
-    std::stable_sort(errors.begin(), errors.end(), [](const RowError& a, const RowError& b) { return a.row < b.row; });
-    Selection good;
-    std::uint32_t row = 0;
-    const auto pass_until = [&](std::size_t end) {
-      for (; row < end; ++row) good.push_back(row);
-    };
-    try {
-      for (const RowError& error : errors) {
-        pass_until(error.row);
-        row = static_cast<std::uint32_t>(error.row + 1);
-        streams.reject(input, error);
-      }
-    } catch (const Error&) {
-      streams.put(filter(output, good));  // the rows before the hop's limit
-      throw;
-    }
-    pass_until(input.rows());
-    streams.put(filter(output, good));
   }
 
   std::vector<Validation> validations_;

@@ -1,5 +1,6 @@
 #include "samovar/expr/digest.h"
 
+#include <isa-l/crc.h>
 #include <md5.h>
 #include <sha1.h>
 #include <sha2.h>
@@ -34,10 +35,12 @@ class MessageDigest : public Digest::Algorithm {
   std::array<char, Size> result_{};
 };
 
-template <auto Update, uLong Initial>
+template <auto Update, std::uint32_t Initial>
 class Checksum : public Digest::Algorithm {
  public:
-  void add(const std::uint8_t* bytes, std::size_t size) override { sum_ = Update(sum_, bytes, size); }
+  void add(const std::uint8_t* bytes, std::size_t size) override {
+    sum_ = static_cast<std::uint32_t>(Update(sum_, bytes, size));
+  }
   std::string_view finish() override {
     for (std::size_t at = 0; at < 4; ++at) result_[at] = static_cast<char>(sum_ >> (24 - 8 * at));
     sum_ = Initial;
@@ -45,13 +48,13 @@ class Checksum : public Digest::Algorithm {
   }
 
  private:
-  uLong sum_ = Initial;
+  std::uint32_t sum_ = Initial;
   std::array<char, 4> result_{};
 };
 
 std::unique_ptr<Digest::Algorithm> make_algorithm(DigestKind kind) {
   switch (kind) {
-    case DigestKind::Crc32: return std::make_unique<Checksum<crc32_z, 0>>();
+    case DigestKind::Crc32: return std::make_unique<Checksum<crc32_gzip_refl, 0>>();
     case DigestKind::Adler32: return std::make_unique<Checksum<adler32_z, 1>>();
     case DigestKind::Md5: return std::make_unique<MessageDigest<MD5_CTX, 16, MD5Init, MD5Update, MD5Final>>();
     case DigestKind::Sha1: return std::make_unique<MessageDigest<SHA1_CTX, 20, SHA1Init, SHA1Update, SHA1Final>>();
@@ -83,13 +86,17 @@ std::int64_t Digest::finish_number() {
   return number;
 }
 
-std::string to_hex(std::string_view bytes) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string hex(2 * bytes.size(), '0');
-  for (std::size_t at = 0; at < bytes.size(); ++at) {
-    hex[2 * at] = digits[static_cast<unsigned char>(bytes[at]) >> 4];
-    hex[2 * at + 1] = digits[bytes[at] & 0xF];
+void write_hex(std::string_view bytes, char* out) {
+  const auto digit = [](std::uint8_t value) { return static_cast<char>(value + (value < 10 ? '0' : 'a' - 10)); };
+  for (const char byte : bytes) {
+    *out++ = digit(static_cast<std::uint8_t>(byte) >> 4);
+    *out++ = digit(byte & 0xF);
   }
+}
+
+std::string to_hex(std::string_view bytes) {
+  std::string hex(2 * bytes.size(), '0');
+  write_hex(bytes, hex.data());
   return hex;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <unordered_map>
 
 #include "samovar/error.h"
 #include "samovar/sdk/compare.h"
@@ -243,8 +244,18 @@ class TextTest : public FieldTest {
   void prepare(std::string_view argument) {
     if (prepared_ == argument) return;
     if (function_ == Function::InList) items_ = list_items(argument);
-    if (is_pattern()) matcher_.emplace(Regex(function_ == Function::Like ? like_pattern(argument) : argument));
+    if (is_pattern())
+      matcher_ = &matcher_for(function_ == Function::Like ? like_pattern(argument) : std::string(argument));
     prepared_ = argument;
+  }
+
+  /// Patterns from a field mostly recur, as after a join with a list of them.
+  Matcher& matcher_for(const std::string& pattern) {
+    constexpr std::size_t most_kept = 1024;
+    if (const auto known = matchers_.find(pattern); known != matchers_.end()) return known->second;
+    const Regex regex(pattern);
+    if (matchers_.size() == most_kept) matchers_.erase(matchers_.begin());
+    return matchers_.try_emplace(pattern, regex).first->second;
   }
 
   bool prepare_for_row(std::string_view argument, std::size_t row, RowErrors& errors) {
@@ -273,7 +284,8 @@ class TextTest : public FieldTest {
   bool empty_fails_;
   std::optional<std::string> prepared_;  ///< The argument that the two members below were made from.
   std::vector<std::string> items_;
-  std::optional<Matcher> matcher_;
+  Matcher* matcher_ = nullptr;
+  std::unordered_map<std::string, Matcher> matchers_;
 };
 
 }

@@ -1,6 +1,7 @@
 #include "expr/letters.h"
 
 #include <algorithm>
+#include <bitset>
 
 #include "samovar/expr/unicode.h"
 #include "samovar/sdk/locale.h"
@@ -9,26 +10,40 @@
 namespace samovar {
 namespace {
 
-bool belongs(char32_t point, const Regex& characters) {
-  std::string text;
-  append_code_point(text, point);
-  return Matcher(characters).matches(text);
-}
+/// The characters that a pattern matches, with a table for those of 16 bits.
+class CharacterSet {
+ public:
+  explicit CharacterSet(std::string_view pattern) : pattern_(pattern) {
+    Matcher matcher(pattern_);
+    for (char32_t point = 0; point < table_.size(); ++point) table_[point] = matcher.matches(text_of(point));
+  }
+
+  bool has(char32_t point) const { return point < table_.size() ? table_[point] : pattern_.matches(text_of(point)); }
+
+ private:
+  static std::string text_of(char32_t point) {
+    std::string text;
+    append_code_point(text, point);
+    return text;
+  }
+
+  Regex pattern_;
+  std::bitset<0x10000> table_;
+};
 
 }
 
 bool is_unicode_letter(char32_t point) {
   if (point < 0x80) return (point | 0x20) >= 'a' && (point | 0x20) <= 'z';
-  if (simple_upper(point) != simple_lower(point) && point < 0x2000) return true;
-  static const Regex letters(R"(\p{L})");
-  return belongs(point, letters);
+  static const CharacterSet letters(R"(\p{L})");
+  return letters.has(point);
 }
 
 bool is_unicode_digit(char32_t point) {
   constexpr char32_t arabic_zero = 0x660;
   if (point < arabic_zero) return point >= '0' && point <= '9';
-  static const Regex digits(R"(\p{Nd})");
-  return belongs(point, digits);
+  static const CharacterSet digits(R"(\p{Nd})");
+  return digits.has(point);
 }
 
 Spelling::Spelling(std::string_view text) {

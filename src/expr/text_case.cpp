@@ -88,6 +88,27 @@ Column change_case(const Column& texts, bool upper, const Conventions& conventio
   });
 }
 
+void capitalise_ascii(std::string& text) {
+  unsigned in_word = 0;
+  for (char& character : text) {
+    const auto byte = static_cast<unsigned char>(character);
+    const auto is_letter = static_cast<unsigned>((byte | 0x20U) - 'a' < 26);
+    character = static_cast<char>((byte & ~(is_letter << 5)) | (is_letter & in_word) << 5);
+    in_word = is_letter | static_cast<unsigned>(byte - 0x30U < 10) | static_cast<unsigned>(byte == '_');
+  }
+}
+
+void append_capitalised(std::string_view text, bool dots_capital_i, std::string& out) {
+  bool in_word = false;
+  for (std::size_t at = 0; at < text.size();) {
+    const char32_t point = next_code_point(text, at);
+    char32_t changed = in_word ? simple_lower(point) : simple_upper(point);
+    if (dots_capital_i && point == (in_word ? 'I' : 'i')) changed = in_word ? U'ı' : U'İ';
+    append_code_point(out, changed);
+    in_word = is_unicode_letter(point) || is_unicode_digit(point) || point == '_';
+  }
+}
+
 }
 
 Column fold_case(const Column& texts) { return flip_case(texts, 'A', false, append_folded); }
@@ -100,13 +121,10 @@ Column lower_case(const Column& texts, const Conventions& conventions) {
 Column init_cap(const Column& texts, const Conventions& conventions) {
   const bool dots_capital_i = is_turkic(conventions);
   return map_text(texts, [&](std::string_view text, std::string& out) {
-    bool in_word = false;
-    for (std::size_t at = 0; at < text.size();) {
-      const char32_t point = next_code_point(text, at);
-      char32_t changed = in_word ? simple_lower(point) : simple_upper(point);
-      if (dots_capital_i && point == (in_word ? 'I' : 'i')) changed = in_word ? U'ı' : U'İ';
-      append_code_point(out, changed);
-      in_word = is_unicode_letter(point) || is_unicode_digit(point) || point == '_';
+    if (!dots_capital_i && is_ascii(text)) {
+      capitalise_ascii(out.assign(text));
+    } else {
+      append_capitalised(text, dots_capital_i, out);
     }
     return true;
   });

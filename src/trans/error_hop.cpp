@@ -51,7 +51,8 @@ void ErrorHop::send(const Batch& input, std::span<const RowError> errors) {
   for (std::size_t index = 0; index < values.size(); ++index) {
     if (!field_names_[index].empty()) added.push_back(values[index].finish());
   }
-  const Batch rejected = filter(input, rows);
+  const bool rows_repeat = std::adjacent_find(rows.begin(), rows.end()) != rows.end();
+  const Batch rejected = rows_repeat ? gather(input, rows) : filter(input, rows);
   for (const ErrorListener& listener : listeners_) listener(copy_, rejected, errors);
   output_.put(rejected.extended(layout_for(input.layout()), added));
 }

@@ -1,6 +1,9 @@
 #include "samovar/sdk/filtering.h"
 
+#include <algorithm>
+
 #include "samovar/expr/condition.h"
+#include "trans/step_streams.h"
 
 namespace samovar {
 namespace {
@@ -32,6 +35,12 @@ void filter_stream(Streams& streams, const TargetStep& true_step, const TargetSt
     route(streams, *batch, std::span(marks).first(good), passed, failed);
     errors.throw_first();
   }
+}
+
+void put_screened_by_each(Streams& streams, const Batch& output, const Batch& input, std::vector<RowError> errors) {
+  std::stable_sort(errors.begin(), errors.end(), [](const RowError& a, const RowError& b) { return a.row < b.row; });
+  dynamic_cast<StepStreams&>(streams).screen_out(input, errors,
+                                                 [&](const Selection& good) { streams.put(filter(output, good)); });
 }
 
 }

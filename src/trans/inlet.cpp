@@ -2,16 +2,10 @@
 
 #include <algorithm>
 
-#include "samovar/sdk/strings.h"
+#include "samovar/sdk/layouts.h"
 
 namespace samovar {
 namespace {
-
-bool agree(const RowMeta& a, const RowMeta& b) {
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](const ValueMeta& x, const ValueMeta& y) {
-    return x.type == y.type && equals_ignoring_case(x.name, y.name);
-  });
-}
 
 /// Stands in for values that another hop sent in the wrong type. As in Kettle they fail only a step that uses them.
 class WrongType final : public LazyConversion {
@@ -63,7 +57,7 @@ void Inlet::wait_for(const RowSet& row_set, const std::function<bool()>& is_read
 void Inlet::settle_layout() {
   for (const RowSet* row_set : row_sets_) wait_for(*row_set, [&] { return row_set->layout() != nullptr; });
   layout_ = row_sets_.empty() ? make_layout({}) : row_sets_.front()->layout();
-  const auto fits = [&](const RowSet* row_set) { return agree(*row_set->layout(), *layout_); };
+  const auto fits = [&](const RowSet* row_set) { return have_same_fields(*row_set->layout(), *layout_); };
   if (!rules_.layout_is_used || std::all_of(row_sets_.begin(), row_sets_.end(), fits)) return;
   for (const RowSet* row_set : row_sets_) {
     wait_for(*row_set, [&] { return row_set->has_batch() || row_set->is_drained(); });
@@ -134,7 +128,7 @@ Batch Inlet::conform(Batch batch, const RowSet& from) const {
     return fmt::format("its inputs differ: rows from {} have the fields ({}), but others have ({})",
                        from.producer().name(), batch.fields().describe(), layout_->describe());
   };
-  if (batch.fields().size() != layout_->size() || (rules_.safe_mode && !agree(batch.fields(), *layout_))) {
+  if (batch.fields().size() != layout_->size() || (rules_.safe_mode && !have_same_fields(batch.fields(), *layout_))) {
     throw Error(ErrorKind::Invalid, mismatch());
   }
   std::vector<Column> columns = batch.columns();

@@ -48,8 +48,11 @@ void StepStreams::finish_wiring() {
       make_outlet(ordinary, plan.meta->distributes ? Outlet::Spread::Distribute : Outlet::Spread::Copy));
   if (plan.error_handling == nullptr) return;
   error_output_.emplace(make_outlet(for_errors, Outlet::Spread::Distribute, true));
-  error_hop_.emplace(*plan.error_handling, plan.type->traits.error_code, owner_.context, owner_.counters,
-                     *error_output_, owner_.listeners.error_rows);
+  ErrorHandling handling = *plan.error_handling;
+  // Kettle's limits count only the rows that take the hop, and none takes a disabled one.
+  if (for_errors.empty()) handling.max_errors = handling.max_percent = "";
+  error_hop_.emplace(handling, plan.type->traits.error_code, owner_.context, owner_.counters, *error_output_,
+                     owner_.listeners.error_rows);
 }
 
 void StepStreams::settle_layouts() {
@@ -182,9 +185,8 @@ void StepStreams::set_target_layout(const TargetStep& step, Layout layout) {
   if (layout) outlet->announce(layout);
 }
 
-void StepStreams::screen(const Batch& input, const RowErrors& errors,
-                         const std::function<void(const Selection&)>& act) {
-  const std::vector<RowError> failed = errors.first_per_row();
+void StepStreams::screen_out(const Batch& input, std::span<const RowError> failed,
+                             const std::function<void(const Selection&)>& act) {
   std::optional<ErrorHop::Breach> breach;
   if (error_hop_) {
     breach = error_hop_->reject(input, failed);

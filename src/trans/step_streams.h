@@ -65,7 +65,12 @@ class StepStreams final : public Streams, public Binding {
   std::vector<Input*> inputs() override;
   Output* target(const TargetStep& step) override;
   void put_routed(const Batch& batch, const std::vector<Route>& routes) override;
-  void screen(const Batch& input, const RowErrors& errors, const std::function<void(const Selection&)>& act) override;
+  void screen(const Batch& input, const RowErrors& errors, const std::function<void(const Selection&)>& act) override {
+    screen_out(input, errors.first_per_row(), act);
+  }
+  /// `failed` is in row order, and each of its entries is one rejection.
+  void screen_out(const Batch& input, std::span<const RowError> failed,
+                  const std::function<void(const Selection&)>& act);
   void reject(const Batch& input, const RowError& error) override;
 
   const RowMeta& input() const override { return *layout(); }

@@ -13,6 +13,12 @@ bool have_same_types(const RowMeta& a, const RowMeta& b) {
                     [](const auto& x, const auto& y) { return x.type == y.type; });
 }
 
+bool have_same_fields(const RowMeta& a, const RowMeta& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](const ValueMeta& x, const ValueMeta& y) {
+    return x.type == y.type && equals_ignoring_case(x.name, y.name);
+  });
+}
+
 bool is_interchangeable(const RowMeta& a, const RowMeta& b) {
   const auto effects = [](const ValueMeta& field) {
     return std::tie(field.name, field.type, field.length, field.precision, field.mask, field.decimal_symbol,
@@ -26,10 +32,7 @@ bool is_interchangeable(const RowMeta& a, const RowMeta& b) {
 
 void require_same_fields(const std::string& step, const RowMeta& fields, const std::string& other_step,
                          const RowMeta& other_fields) {
-  const auto same = [](const ValueMeta& a, const ValueMeta& b) {
-    return a.type == b.type && equals_ignoring_case(a.name, b.name);
-  };
-  if (std::equal(fields.begin(), fields.end(), other_fields.begin(), other_fields.end(), same)) return;
+  if (have_same_fields(fields, other_fields)) return;
   fail(ErrorKind::Invalid, "the streams must have the same fields in the same order, but {} has ({}) and {} has ({})",
        quote(step), fields.describe(), quote(other_step), other_fields.describe());
 }

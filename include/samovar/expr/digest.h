@@ -33,5 +33,7 @@ class Digest {
 
 /// Two lower-case digits for each byte.
 std::string to_hex(std::string_view bytes);
+/// The same into room for them.
+void write_hex(std::string_view bytes, char* out);
 
 }

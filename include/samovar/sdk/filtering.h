@@ -11,4 +11,7 @@ namespace SAMOVAR_API samovar {
 void filter_stream(Streams& streams, const TargetStep& true_step, const TargetStep& false_step,
                    const std::function<std::vector<std::uint8_t>(const Batch&, RowErrors&)>& test);
 
+/// As Streams::put_screened, but a row takes the error hop once for each of its errors.
+void put_screened_by_each(Streams& streams, const Batch& output, const Batch& input, std::vector<RowError> errors);
+
 }

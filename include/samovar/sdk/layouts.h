@@ -9,11 +9,13 @@
 namespace SAMOVAR_API samovar {
 
 bool have_same_types(const RowMeta& a, const RowMeta& b);
+/// The same types, and the same names in any case.
+bool have_same_fields(const RowMeta& a, const RowMeta& b);
 
 /// Whether it makes no difference which of the two describes the rows.
 bool is_interchangeable(const RowMeta& a, const RowMeta& b);
 
-/// Throws, naming both steps, unless their fields have the same names and types in the same order.
+/// Throws, naming both steps, unless they have the same fields.
 void require_same_fields(const std::string& step, const RowMeta& fields, const std::string& other_step,
                          const RowMeta& other_fields);
 

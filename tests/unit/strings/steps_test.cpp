@@ -75,12 +75,45 @@ TEST(FilterRows, ReadsTheOldestForm) {
   EXPECT_EQ(run_step("FilterRows", "<compare>" + key("1") + key("3") + "</compare>", input).rows, (Rows{{1}, {3}}));
 }
 
+TEST(FilterRows, TakesEachRowsPatternFromAField) {
+  Rows input;
+  for (int row = 0; row < 2400; ++row) input.push_back({"7", row % 2 == 0 ? "[0-7]" : std::to_string(row)});
+  EXPECT_EQ(
+      run_step("FilterRows", "<condition>s REGEXP pattern</condition>", batch_of("s String, pattern String", input))
+          .rows.size(),
+      1201);
+}
+
+TEST(StringOperations, ReadsTheWordsOfSpoonInOtherLanguages) {
+  const auto changed = [](const std::string& options, const char* text) {
+    return run_step("StringOperations",
+                    "<fields><field><in_stream_name>s</in_stream_name>" + options + "</field></fields>",
+                    batch_of("s String", {{text}}))
+        .rows.at(0)
+        .at(0);
+  };
+  EXPECT_EQ(changed("<init_cap>S</init_cap>", "são JOÃO"), "São João");
+  EXPECT_EQ(changed("<init_cap>是</init_cap>", "o'NEIL 2ND_a-b"), "O'Neil 2nd_a-B");
+  EXPECT_EQ(
+      changed("<trim_type>les deux</trim_type><lower_upper>majuscule</lower_upper><digits>aucun</digits>", " a1 "),
+      "A1");
+  EXPECT_EQ(changed("<digits>solo</digits>", "路１2号"), "１2");
+}
+
+TEST(FieldSplitter, WithoutADelimiterTheFirstFieldTakesAll) {
+  const Outcome outcome =
+      run_step("FieldSplitter",
+               "<splitfield>s</splitfield><fields><field><name>a</name></field><field><name>b</name></field></fields>",
+               batch_of("s String", {{"x,y"}}));
+  EXPECT_EQ(outcome.rows, (Rows{{"x,y", {}}}));
+}
+
 TEST(FieldSplitter, KeepsTheTextAfterAnUnbalancedEnclosure) {
   const Outcome outcome = run_step("FieldSplitter",
                                    "<splitfield>s</splitfield><delimiter>,</delimiter><enclosure>\"</enclosure>"
                                    "<fields><field><name>a</name></field><field><name>b</name></field></fields>",
-                                   batch_of("s String", {{R"(1,5" disk,black)"}, {R"("a""b,c",d)"}}));
-  EXPECT_EQ(outcome.rows, (Rows{{"1", R"(5" disk,black)"}, {R"("a""b,c")", "d"}}));
+                                   batch_of("s String", {{R"(1,5" disk,black)"}, {R"("a,""b",c)"}, {R"(1"x2"x3",d)"}}));
+  EXPECT_EQ(outcome.rows, (Rows{{"1", R"(5" disk,black)"}, {R"("a,""b")", "c"}, {R"(1"x2"x3")", "d"}}));
 }
 
 TEST(Sequence, FailsRatherThanWrapRoundOrGuessAStart) {

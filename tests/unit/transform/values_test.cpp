@@ -16,13 +16,6 @@ std::string fields(const std::vector<std::string>& items) {
   return "<fields>" + xml + "</fields>";
 }
 
-Rows result_of(const std::string& type, const std::string& options, const Batch& input) {
-  TestFlow flow;
-  flow.source("in", input).step("step", type, options).hop("in", "step");
-  EXPECT_TRUE(flow.run().success) << flow.log();
-  return flow.rows("step");
-}
-
 void expect_failure(const std::string& type, const std::string& options, const Batch& input, const std::string& cause) {
   TestFlow flow;
   const Result result = flow.source("in", input).step("step", type, options).hop("in", "step").run();
@@ -31,16 +24,15 @@ void expect_failure(const std::string& type, const std::string& options, const B
 }
 
 TEST(IfNull, AnEmptyStringNeverEntersAnotherType) {
-  EXPECT_EQ(
-      result_of("IfNull", "<setEmptyStringAll>Y</setEmptyStringAll>", batch_of("s String, n Integer", {{{}, {}}})),
-      (Rows{{"", {}}}));
+  EXPECT_EQ(run_step("IfNull", "<setEmptyStringAll>Y</setEmptyStringAll>", batch_of("s String, n Integer", {{{}, {}}})),
+            (Rows{{"", {}}}));
 }
 
 TEST(ValueMapper, ABadTargetFailsOnlyTheRowsThatNeedIt) {
   const std::string options =
       "<field_to_use>n</field_to_use>" + fields({"<source_value>1</source_value><target_value>10</target_value>",
                                                  "<source_value>2</source_value><target_value>two</target_value>"});
-  EXPECT_EQ(result_of("ValueMapper", options, batch_of("n Integer", {{1}, {3}})), (Rows{{10}, {3}}));
+  EXPECT_EQ(run_step("ValueMapper", options, batch_of("n Integer", {{1}, {3}})), (Rows{{10}, {3}}));
   expect_failure("ValueMapper", options, batch_of("n Integer", {{2}}), "'two'");
 }
 
@@ -66,8 +58,8 @@ TEST(RandomValue, TextsHaveTheirFormAndDoNotRepeat) {
   for (const auto& [kind, form] : forms) {
     const Regex regex(form);
     std::set<std::string> seen;
-    for (const Row& row : result_of("RandomValue", fields({"<name>r</name><type>random " + kind + "</type>"}),
-                                    batch_of("n Integer", Rows(200, Row{1})))) {
+    for (const Row& row : run_step("RandomValue", fields({"<name>r</name><type>random " + kind + "</type>"}),
+                                   batch_of("n Integer", Rows(200, Row{1})))) {
       EXPECT_TRUE(regex.matches(row[1].text())) << row[1].text();
       seen.insert(row[1].text());
     }
@@ -83,7 +75,7 @@ TEST(SystemInfo, AnUnknownTypeIsRefused) {
 TEST(MailValidator, TakesAddressLiteralsAndRefusesTheServerCheck) {
   const std::string options = "<emailfield>s</emailfield><resultfieldname>ok</resultfieldname>";
   const Batch input = batch_of("s String", {{"a@[10.0.0.1]"}, {"a@[10.0.0.256]"}, {"a@b.museum"}});
-  EXPECT_EQ(result_of("MailValidator", options, input),
+  EXPECT_EQ(run_step("MailValidator", options, input),
             (Rows{{"a@[10.0.0.1]", true}, {"a@[10.0.0.256]", false}, {"a@b.museum", true}}));
   expect_failure("MailValidator", options + "<smtpCheck>Y</smtpCheck>", input, "asking mail servers");
 }
@@ -108,6 +100,50 @@ TEST(Validator, EachRuleReadsItsOwnFieldOfASharedSource) {
   ASSERT_TRUE(flow.hop("in", "step").hop("list", "step").error_hop("step", "bad").run().success) << flow.log();
   EXPECT_EQ(flow.rows("step"), (Rows{{"a", 1}}));
   EXPECT_EQ(flow.rows("bad").size(), 2);
+}
+
+TEST(Validator, ASourceStepThatIsTurnedOffIsOrdinaryInput) {
+  TestFlow flow;
+  flow.source("in", batch_of("n Integer", {{1}}))
+      .step("step", "Validator", "<validator_field><name>n</name><sourcing_step>in</sourcing_step></validator_field>");
+  ASSERT_TRUE(flow.hop("in", "step").run().success) << flow.log();
+  EXPECT_EQ(flow.rows("step"), (Rows{{1}}));
+}
+
+TEST(Validator, RejectsARowForEachRuleUpToTheHopsLimit) {
+  const auto rule = [](const std::string& code, const std::string& limit) {
+    return "<validator_field><name>n</name><data_type>Integer</data_type><error_code>" + code + "</error_code>" +
+           limit + "</validator_field>";
+  };
+  for (const std::size_t batch_rows : {1, 2, 4096}) {
+    TestFlow flow({.batch_rows = batch_rows});
+    flow.source("in", batch_of("n Integer", {{9}, {1}, {5}, {2}, {9}, {3}}))
+        .step("step", "Validator",
+              "<validate_all>Y</validate_all>" + rule("a", "<max_value>4</max_value>") +
+                  rule("b", "<max_value>6</max_value>"))
+        .step("bad", "Dummy");
+    flow.hop("in", "step").error_hop("step", "bad", "<codes_valuename>c</codes_valuename><max_errors>3</max_errors>");
+    EXPECT_FALSE(flow.run().success);
+    EXPECT_EQ(flow.rows("step"), (Rows{{1}, {2}}));
+    EXPECT_EQ(flow.rows("bad"), (Rows{{9, "a"}, {9, "b"}, {5, "a"}, {9, "a"}}));
+  }
+}
+
+TEST(CheckSum, KeepsTheOrderOfALargeBatch) {
+  Rows input(3000, Row{"a"});
+  input[1024] = input.back() = {"123456789"};
+  const Rows sums = run_step("CheckSum", "<resultfieldName>sum</resultfieldName>", batch_of("s String", input));
+  ASSERT_EQ(sums.size(), input.size());
+  for (const Row& row : sums) ASSERT_EQ(row[1].integer(), row[0] == "a" ? 0xE8B7BE43 : 0xCBF43926);
+}
+
+TEST(CheckSum, CountsTheBytesOfTheDefaultEncoding) {
+  TestFlow flow;
+  flow.engine().variables().set("file.encoding", "ISO-8859-1");
+  flow.source("in", batch_of("s String", {{"é"}, {"a"}}))
+      .step("step", "CheckSum", "<checksumtype>ADLER32</checksumtype><resultfieldName>sum</resultfieldName>");
+  ASSERT_TRUE(flow.hop("in", "step").run().success) << flow.log();
+  EXPECT_EQ(flow.rows("step"), (Rows{{"é", 0x00EA00EA}, {"a", 0x00620062}}));
 }
 
 }
