@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "samovar/sdk/convert.h"
+#include "samovar/sdk/plain_text.h"
 #include "samovar/sdk/strings.h"
 
 namespace samovar::subflows {
@@ -26,9 +26,7 @@ std::string_view spelling_in_use(XmlNode step, std::string_view path) {
   return used != spellings.end() ? *used : spellings.front();
 }
 
-}
-
-bool injection_replaces_lists(std::string_view type) {
+bool has_older_interface(std::string_view type) {
   constexpr std::array older{"AccessInput",  "ConcatFields",     "CsvInput",     "DataGrid",
                              "Denormaliser", "FixedInput",       "GroupBy",      "Janino",
                              "JsonOutput",   "OldTextFileInput", "PGBulkLoader", "ParallelGzipCsvInput",
@@ -36,7 +34,10 @@ bool injection_replaces_lists(std::string_view type) {
   return std::find(older.begin(), older.end(), type) != older.end();
 }
 
-InjectedOption::InjectedOption(const StepType& type, std::string_view key, const std::string& step) {
+}
+
+InjectedOption::InjectedOption(const StepType& type, std::string_view key, const StepMeta& step)
+    : is_older_(has_older_interface(step.type)) {
   std::vector<OptionInfo> described;
   Options options(described);
   type.declare(options);
@@ -63,8 +64,8 @@ InjectedOption::InjectedOption(const StepType& type, std::string_view key, const
     if (first_list.empty() && !option.items.empty()) first_list = option.path;
     list_ = {};
   }
-  fail(ErrorKind::Unsupported, "the template's step {} does not support the injection key {}; it has {}", quote(step),
-       quote(key), keys.empty() ? "none" : join(keys, ", "));
+  fail(ErrorKind::Unsupported, "the template's step {} does not support the injection key {}; it has {}",
+       quote(step.name), quote(key), keys.empty() ? "none" : join(keys, ", "));
 }
 
 std::pair<std::vector<XmlNode>, std::string> InjectedOption::holders(XmlNode step, std::size_t wanted) const {
@@ -77,9 +78,9 @@ std::pair<std::vector<XmlNode>, std::string> InjectedOption::holders(XmlNode ste
   return {std::move(items), is_parallel ? "" : option_.path};
 }
 
-std::vector<std::string> InjectedOption::texts_of(const std::vector<Batch>& rows, std::string_view field,
-                                                  const Conventions& conventions) const {
-  std::vector<std::string> texts;
+std::vector<std::optional<std::string>> InjectedOption::texts_of(const std::vector<Batch>& rows, std::string_view field,
+                                                                 const Conventions& conventions) const {
+  std::vector<std::optional<std::string>> texts;
   for (const Batch& batch : rows) {
     const std::size_t index = batch.fields().index_of(field);
     ValueMeta from = batch.fields()[index];
@@ -92,8 +93,11 @@ std::vector<std::string> InjectedOption::texts_of(const std::vector<Batch>& rows
       if (!errors.empty()) throw Error(ErrorKind::Data, errors.first_per_row().front().message);
       from = {.type = type, .mask = wants_number ? "0" : ""};
     }
-    const Column formatted = Formatter(from, conventions).format(values);
-    for (const Text& text : formatted.cells<Text>()) texts.emplace_back(text.view());
+    const Column formatted = PlainFormatter(from, conventions, is_older_).format(values);
+    for (std::size_t row = 0; row < values.size(); ++row) {
+      texts.emplace_back();
+      if (is_older_ || !values.is_null(row)) texts.back() = formatted.cells<Text>()[row].view();
+    }
     if (!is_in_list()) break;
   }
   return texts;
@@ -101,27 +105,30 @@ std::vector<std::string> InjectedOption::texts_of(const std::vector<Batch>& rows
 
 void InjectedOption::set_from(XmlNode step, const std::vector<Batch>& rows, std::string_view field,
                               const Conventions& conventions) const {
-  const std::vector<std::string> texts = texts_of(rows, field, conventions);
+  const auto texts = texts_of(rows, field, conventions);
   if (is_in_grid()) return fill_grid(step, texts);
   const auto [items, path] = holders(step, texts.size());
-  for (std::size_t index = 0; index < texts.size(); ++index) set_option(items[index], path, texts[index]);
+  for (std::size_t index = 0; index < texts.size(); ++index) {
+    if (texts[index]) set_option(items[index], path, *texts[index]);
+  }
 }
 
-void InjectedOption::fill_grid(XmlNode step, const std::vector<std::string>& texts) const {
+void InjectedOption::fill_grid(XmlNode step, const std::vector<std::optional<std::string>>& texts) const {
   const std::size_t width = std::max<std::size_t>(step.children(width_path_).size(), 1);
   if (texts.size() % width != 0) fail(ErrorKind::Data, "{} values do not fill lines of {} fields", texts.size(), width);
   XmlNode line;
   for (std::size_t index = 0; index < texts.size(); ++index) {
     if (index % width == 0) line = step.append_child(list_.path);
-    line.append_child(option_.path).set_text("", texts[index]);
+    line.append_child(option_.path).set_text("", texts[index].value_or(""));
   }
 }
 
 void InjectedOption::clear_list(XmlNode step) const {
-  if (list_.kind == "list") step.remove_children(spelling_in_use(step, list_.path));
+  if (is_older_ && list_.kind == "list") step.remove_children(spelling_in_use(step, list_.path));
 }
 
 void InjectedOption::set_constant(XmlNode step, std::string_view text) const {
+  if (text.empty() && !is_older_) return;
   if (is_in_grid()) return fill_grid(step, {std::string(text)});
   const auto [items, path] = holders(step, 1);
   for (const XmlNode& item : items) set_option(item, path, option_.kind == "flag" && text == "1" ? "Y" : text);

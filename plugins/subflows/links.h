@@ -13,6 +13,9 @@ namespace samovar::subflows {
 struct Rename {
   std::string from;
   std::string to;
+  /// A missing field is an error on the way in, and on the way out a name that is taken gets a number. Not so in a
+  /// Simple mapping, nor when a rename is undone.
+  bool is_strict = true;
 
   void declare(Options& options) {
     options.add("parent", from, "The field's name before it crosses over.");

@@ -68,6 +68,8 @@ struct MappingSettings {
     options.add("mappings/input/mapping/rename_on_output", input.renames_back, "Undo those renames on the way out.");
     options.list("mappings/output/mapping/connector", outputs.emplace_back().renames,
                  "The fields to rename on the way out.");
+    for (Rename& rename : input.renames) rename.is_strict = false;
+    for (Rename& rename : outputs.back().renames) rename.is_strict = false;
   }
 
   void declare_paths(Options& options) {
@@ -154,7 +156,7 @@ class Mapping : public Step {
     std::vector<Rename> back;
     for (const InputPath& path : inputs_) {
       for (const Rename& rename : path.renames) {
-        if (path.renames_back) back.push_back({rename.to, rename.from});
+        if (path.renames_back) back.push_back({rename.to, rename.from, false});
       }
     }
     std::set<Output*> taken;

@@ -27,7 +27,9 @@ class MappingInput final : public ReceivingStep<MappingInputSettings> {
 
  private:
   std::vector<std::size_t> select(RowMeta& fields) const override {
-    for (const Rename& rename : link().renames) fields[fields.index_of(rename.from)].name = rename.to;
+    for (const Rename& rename : link().renames) {
+      if (rename.is_strict || fields.find(rename.from)) fields[fields.index_of(rename.from)].name = rename.to;
+    }
     std::vector<std::size_t> rest(fields.size());
     std::iota(rest.begin(), rest.end(), 0);
     if (!settings().reorders) return rest;

@@ -21,8 +21,9 @@ class MappingOutput final : public WithSettings<NoSettings> {
     for (const Rename& rename : link().renames) {
       const auto index = fields.find(rename.from);
       if (!index) continue;
+      fields[*index].name = rename.to;
+      if (!rename.is_strict) continue;
       ValueMeta field = fields[*index];
-      field.name = rename.to;
       fields.remove(*index);
       fields.insert(*index, std::move(field));
     }

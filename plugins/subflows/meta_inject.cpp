@@ -51,12 +51,12 @@ struct MetaInjectSettings {
     options.add("source_step", output_step, "The template's step whose rows come out of this one.", "SOURCE_STEP_NAME");
     options.list("source_output_fields/source_output_field", output_fields,
                  "The fields to expect. Rows keep their own.");
-    options.add("target_file", target_file, "A file to write the changed template to.", "TARGET_FILE");
+    options.add("target_file", target_file,
+                "A file, or with a repository a flow in it, to write the changed template to.", "TARGET_FILE");
     options.add("no_execution", only_writes, "Do not run the changed template.", "NO_EXECUTION");
     options.add("stream_source_step", stream_source, "A step whose rows go into the running template.",
                 "STREAMING_SOURCE_STEP");
-    options.add("stream_target_step", stream_target, "The template's Injector step that gets them.",
-                "STREAMING_TARGET_STEP");
+    options.add("stream_target_step", stream_target, "The template's step that gets them.", "STREAMING_TARGET_STEP");
   }
 };
 
@@ -81,7 +81,7 @@ class MetaInject final : public WithSettings<MetaInjectSettings> {
   void run(Streams& streams) override {
     const XmlDocument changed = inject(streams);
     if (const std::string file = context().expand(settings().target_file); !file.empty()) write(changed.clone(), file);
-    if (!settings().only_writes) execute(TransMeta(changed, template_.value().source()), streams);
+    if (!settings().only_writes) execute(changed, streams);
     const std::vector<DeclaredField> declared(settings().output_fields.begin(), settings().output_fields.end());
     streams.announce(make_layout(declared_fields(declared)));
   }
@@ -91,19 +91,31 @@ class MetaInject final : public WithSettings<MetaInjectSettings> {
     check_depth(context());
     template_ = load_sub_trans(settings().flow, context());
     for (const Injection& one : settings().injections) {
-      const std::string& type = template_step(one.step).type;
-      const StepType* found = context().execution().engine().registry().find_step(type);
-      if (found == nullptr)
-        fail(ErrorKind::Unsupported, "the step type {} in the template is not supported", quote(type));
-      options_.emplace_back(*found, one.key, one.step);
-    }
-    if (streams_rows()) {
-      const StepMeta& target = template_step(settings().stream_target);
-      if (target.type != "Injector" && target.type != "MappingInput") {
-        fail(ErrorKind::Unsupported, "rows can be streamed only to an Injector, but {} is a {}", quote(target.name),
-             target.type);
+      const auto index = template_->find_step(one.step);
+      if (!index) {
+        pass_over(one, fmt::format("the template has no step {}", quote(one.step)));
+      } else if (!one.source.empty() && !leads_here(one.source)) {
+        pass_over(one, fmt::format("no hop comes from {}", quote(one.source)));
+      } else if (const StepMeta& step = template_->steps()[*index]; step.runs || !settings().target_file.empty()) {
+        const StepType* type = context().execution().engine().registry().find_step(step.type);
+        if (type == nullptr)
+          fail(ErrorKind::Unsupported, "the step type {} in the template is not supported", quote(step.type));
+        options_.emplace_back(&one, InjectedOption(*type, one.key, step));
       }
     }
+    if (streams_rows()) template_step(settings().stream_target);
+  }
+
+  /// Spoon keeps the lines of steps and fields that are gone, and Kettle goes on without them.
+  void pass_over(const Injection& one, std::string_view why) const {
+    context().log().warning(fmt::format("{} is not injected: {}", one.key, why));
+  }
+
+  bool leads_here(const std::string& source) const {
+    const TransMeta& meta = context().flow().meta();
+    return std::any_of(meta.hops().begin(), meta.hops().end(), [&](const Hop& hop) {
+      return hop.from == meta.find_step(source) && hop.to == meta.find_step(context().name());
+    });
   }
 
   bool streams_rows() const { return !settings().stream_source.empty() && !settings().stream_target.empty(); }
@@ -132,15 +144,14 @@ class MetaInject final : public WithSettings<MetaInjectSettings> {
   std::vector<Change> plan(const TransMeta& copy, Streams& streams) const {
     auto rows = read_inputs(streams);
     std::vector<Change> changes;
-    for (std::size_t index = 0; index < options_.size(); ++index) {
-      const Injection& one = settings().injections[index];
-      Change change{&one, &options_[index], &copy.steps()[copy.find_step(one.step).value()], {}};
+    for (const auto& [injection, option] : options_) {
+      const Injection& one = *injection;
+      Change change{&one, &option, &copy.steps()[copy.find_step(one.step).value()], {}};
       if (!one.source.empty()) {
         change.rows = rows[&streams.info({one.source})];
         if (change.rows.empty()) continue;
         if (!change.rows.front().fields().find(one.field)) {
-          context().log().warning(
-              fmt::format("{} is not injected: {} sends no field {}", one.key, quote(one.source), quote(one.field)));
+          pass_over(one, fmt::format("{} sends no field {}", quote(one.source), quote(one.field)));
           continue;
         }
       }
@@ -157,8 +168,7 @@ class MetaInject final : public WithSettings<MetaInjectSettings> {
     const TransMeta copy(template_.value().document().clone());
     const std::vector<Change> changes = plan(copy, streams);
     for (const Change& change : changes) {
-      if (!change.rows.empty() && injection_replaces_lists(change.step->type))
-        change.option->clear_list(change.step->xml);
+      if (!change.rows.empty()) change.option->clear_list(change.step->xml);
     }
     for (const auto& [injection, option, step, rows] : changes) {
       rows.empty() ? option->set_constant(step->xml, injection->field)
@@ -167,8 +177,19 @@ class MetaInject final : public WithSettings<MetaInjectSettings> {
     return copy.document();
   }
 
+  /// In a run from a repository, the name is one in the repository; without a folder it lies beside the template.
+  std::string target_path(std::string name) const {
+    const std::string& root = context().execution().flow().source.repository_root;
+    if (root.empty() || name.find("://") != std::string::npos ||
+        context().variables().is_on("KETTLE_COMPATIBILITY_MDI_INJECTED_FILE_ALWAYS_IN_FILESYSTEM")) {
+      return context().files().resolve(name);
+    }
+    if (name.find('/') == std::string::npos) name = template_.value().source().repository_directory + "/" + name;
+    return root + context().files().resolve("/" + name + (name.ends_with(".ktr") ? "" : ".ktr"));
+  }
+
   void write(const XmlDocument& document, const std::string& file) const {
-    const std::string path = context().files().resolve(file);
+    const std::string path = target_path(file);
     const std::string_view name = short_name(path);
     document.root().set_text("info/name", name.substr(0, name.rfind(".ktr")));
     const auto sink = context().files().write(path, {.create_folders = true});
@@ -176,17 +197,29 @@ class MetaInject final : public WithSettings<MetaInjectSettings> {
     sink->finish();
   }
 
-  void execute(const TransMeta& meta, Streams& streams) const {
+  /// The name of the step that takes in the streamed rows: the target, or an Injector that is put before it.
+  std::string add_inlet(XmlNode root) const {
+    const StepMeta& target = template_step(settings().stream_target);
+    if (target.type == "Injector" || target.type == "MappingInput") return target.name;
+    std::string name = "Rows streamed to " + target.name;
+    const XmlNode step = root.append_child("step");
+    step.set_text("name", name);
+    step.set_text("type", "Injector");
+    const XmlNode hop = root.append_child("order/hop");
+    hop.set_text("from", name);
+    hop.set_text("to", target.name);
+    return name;
+  }
+
+  void execute(const XmlDocument& changed, Streams& streams) const {
+    const std::string inlet = streams_rows() ? add_inlet(changed.root()) : "";
     Execution& own = context().execution();
     Flow& flow = context().flow();
-    Trans& child = flow.embed(meta);
+    Trans& child = flow.embed(TransMeta(changed, template_.value().source()));
     child.variables() = context().variables();
     for (const Parameter& one : own.flow().parameters)
       child.set_parameter(one.name, context().variables().get(one.name));
-    if (streams_rows()) {
-      input_link(child, template_step(settings().stream_target).name).inputs = {
-          &streams.info({settings().stream_source})};
-    }
+    if (streams_rows()) input_link(child, inlet).inputs = {&streams.info({settings().stream_source})};
     const std::string& output_step = settings().output_step;
     if (!output_step.empty()) {
       child.on_rows(output_step, [&streams](std::size_t copy, const Batch& batch) {
@@ -201,7 +234,7 @@ class MetaInject final : public WithSettings<MetaInjectSettings> {
   }
 
   std::optional<TransMeta> template_;
-  std::vector<InjectedOption> options_;  ///< One for each injection.
+  std::vector<std::pair<const Injection*, InjectedOption>> options_;
 };
 
 }

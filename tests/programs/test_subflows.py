@@ -53,8 +53,8 @@ class SubFlowTest(ProgramTest):
         self.write("main.ktr", xml)
         return self.pan("-file=main.ktr", "--capture", "rows.json", code=code)
 
-    def out(self) -> Any:
-        return json.loads(self.read("rows.json"))["steps"]["out"]
+    def out(self, name: str = "out") -> Any:
+        return json.loads(self.read("rows.json"))["steps"][name]
 
     def test_missing_and_broken_files_name_the_caller_and_the_path(self) -> None:
         self.write("broken.ktr", "<transformation>")
@@ -165,6 +165,56 @@ class SubFlowTest(ProgramTest):
         log = self.run_main(transformation(call=injecting(("NOPE", "", "x")), out=DUMMY), 3)
         self.assertRegex(log, "does not support the injection key .NOPE.; it has NAME")
 
+    def test_a_null_leaves_the_templates_value_and_a_number_ignores_its_mask(self) -> None:
+        fields = "".join(f"<field><name>{name}</name><rename>{name}2</rename></field>" for name in "ab")
+        self.write("sub.ktr", transformation(rows=grid("a", "1"), copy=("SelectValues", "<fields><field><name>a</name>"
+                   "</field><field><name>a</name><rename>b</rename></field></fields>"),
+                   t=("SelectValues", f"<fields>{fields}</fields>")))
+        numbers = "DataGrid", ("<fields><field><name>v</name><type>Integer</type><format>000</format></field></fields>"
+                               "<data><line><item/></line><line><item>7</item></line></data>")
+        call = injecting(("FIELD_RENAME", "names", "v"), ("FIELD_NAME", "", ""))
+        self.run_main(transformation(names=numbers, call=call, out=DUMMY))
+        self.assertEqual([field["name"] for field in self.out()["fields"]], ["a2", "7"])
+
+    def test_stale_injection_lines_are_passed_over(self) -> None:
+        self.write("sub.ktr", transformation(t=grid("a", "1"), end=DUMMY))
+        kind, options = injecting(("TYPE", "", "Integer"), ("NAME", "gone", "v"))
+        log = self.run_main(transformation(call=(kind, options.replace("name>t<", "name>old<", 1)), out=DUMMY))
+        self.assertRegex(log, "TYPE is not injected: the template has no step .old.")
+        self.assertRegex(log, "NAME is not injected: no hop comes from .gone.")
+        self.assertEqual(self.out()["rows"], [["1"]])
+
+    def test_rows_are_streamed_to_any_step_of_a_template(self) -> None:
+        self.write("sub.ktr", transformation(first=DUMMY, t=DUMMY))
+        call = injecting(more="<stream_source_step>rows</stream_source_step>"
+                              "<stream_target_step>first</stream_target_step>")
+        self.run_main(transformation(rows=grid("a", "1", "2"), call=call, out=DUMMY))
+        self.assertEqual(self.out()["rows"], [["1"], ["2"]])
+
+    def test_a_run_from_a_repository_saves_the_injected_template_there(self) -> None:
+        self.write("repositories.xml", "<repositories><repository><id>KettleFileRepository</id><name>r</name>"
+                                       f"<base_directory>{self.folder}/r</base_directory></repository></repositories>")
+        self.write("r/etl/sub.ktr", transformation(t=grid("a", "1"), end=DUMMY))
+        for target, file in [("made", "etl/made"), ("/../new/made.ktr", "new/made")]:
+            call = injecting(("NAME", "", "fresh"), more=f"<target_file>{target}</target_file>")
+            self.write("r/etl/main.ktr", transformation(call=call, out=DUMMY))
+            self.pan("-rep=r", "-dir=/etl", "-trans=main")
+            self.assertIn("<name>fresh</name>", self.read(f"r/{file}.ktr"))
+
+    def test_a_simple_mapping_renames_leniently(self) -> None:
+        self.write("sub.ktr", transformation(a=MAP_IN, b=("Constant", "<fields><field><name>b</name><type>String</type>"
+                                                                     "</field></fields>"), c=MAP_OUT))
+
+        def paths(outside: str) -> str:
+            return (f"<mappings><input><mapping><connector><parent>{outside}</parent><child>a</child></connector>"
+                    "</mapping></input><output><mapping><connector><parent>b</parent><child>a</child></connector>"
+                    "</mapping></output></mappings>")
+
+        for kind, outside, names in [("SimpleMapping", "gone", ["a", "a"]), ("Mapping", "a", ["a", "a_1"])]:
+            self.run_main(transformation(rows=grid("a", "1"), out=calling(kind, "sub.ktr", paths(outside)), end=DUMMY))
+            self.assertEqual([field["name"] for field in self.out("end")["fields"]], names)
+        self.run_main(transformation(rows=grid("a", "1"), call=calling("Mapping", "sub.ktr", paths("gone"))), 1)
+
     def test_a_secret_variable_is_not_logged(self) -> None:
         field = "<fields><field><field_name>a</field_name><variable_name>DB_PASSWORD</variable_name></field></fields>"
         log = self.run_main(transformation(rows=grid("a", "hunter2"), keep=("SetVariable", field)))
@@ -177,7 +227,7 @@ class SubFlowTest(ProgramTest):
         self.write("src/one/sub.ktr", transformation(rows=grid("a", "1"), call=calling("SimpleMapping", "../map.ktr")))
         self.write("src/two/sub.ktr", transformation(rows=grid("a", "2"), out=writing("two")))
         self.write("src/map.ktr", transformation(a=MAP_IN, b=writing("one"), c=MAP_OUT))
-        option = self.kitchen("-file=src/main.kjb", "-export=all.zip").split("'")[-2]
+        option = self.kitchen("-file=src/main.kjb", "-export=all.zip", code=7).split("'")[-2]
         self.assertFalse((self.folder / "one").exists())
         with zipfile.ZipFile(self.folder / "all.zip") as archive:
             self.assertEqual(sorted(archive.namelist()), ["2_sub.ktr", "main.kjb", "map.ktr", "sub.ktr"])

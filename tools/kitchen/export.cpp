@@ -79,7 +79,7 @@ int export_job(Session& session, const Job& job) {
   exporter.write_all();
   zip->finish();
   print_line(fmt::format("To run the exported job: kitchen '-file=zip:{}!{}'", file_address(path), main));
-  return exit_code::success;
+  return exit_code::not_loaded;  // as in Kettle, since no job has run
 }
 
 }
