@@ -72,7 +72,8 @@ struct GetTableNamesSettings {
     declare_connection(options, connection);
     options.add("schemaname", schema, "Lists this schema alone.", "SCHEMANAME");
     options.add("dynamicSchema", schema_in_field, "Each row names a schema.", "DYNAMICSCHEMA");
-    options.add("schenameNameField|schemaNameField", schema_field, "The field with the schema.", "SCHEMANAMEFIELD");
+    options.add("schenameNameField|schemaNameField", schema_field, "The field with the schema.",
+                "SCHEMANAMEFIELD|SCHENAMENAMEFIELD");
     options.add("tablenamefieldname", name_field, "The new field for the name.", "TABLENAMEFIELDNAME");
     options.add("objecttypefieldname", kind_field, "A new field for the kind, such as TABLE.", "OBJECTTYPEFIELDNAME");
     options.add("issystemobjectfieldname", system_field, "A new field: is it the server's?", "ISSYSTEMOBJECTFIELDNAME");

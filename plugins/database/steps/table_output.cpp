@@ -17,8 +17,8 @@ struct ColumnMapping {
   std::string field;
 
   void declare(Options& options) {
-    options.add("column_name", column, "The column.", "DATABASE_FIELDNAME");
-    options.add("stream_name", field, "The field that fills it.", "DATABASE_STREAMNAME");
+    options.add("column_name", column, "The column.", "DATABASE_FIELDNAME|DATABASE_FIELD_NAME");
+    options.add("stream_name", field, "The field that fills it.", "DATABASE_STREAMNAME|STREAM_FIELDNAME");
   }
 };
 
