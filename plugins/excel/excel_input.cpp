@@ -91,11 +91,9 @@ class ExcelInput final : public WithSettings<InputSettings> {
 
   std::unique_ptr<Workbook> open_workbook() const {
     WorkbookFile found(context().files(), file().path);
-    const std::string& engine = settings().engine;
-    if (found.format == Format::Xls) {
-      return read_xls(found.bytes, engine.empty() || engine == "JXL", context().expand(settings().encoding));
-    }
-    if (engine == "JXL") {  // excel-input-wrong-engine
+    const bool is_jxl = settings().engine == "JXL";
+    if (found.format == Format::Xls) return read_xls(found.bytes, is_jxl, context().expand(settings().encoding));
+    if (is_jxl) {  // excel-input-wrong-engine
       fail(ErrorKind::Data,
            "the file is an xlsx or ods workbook, but the spreadsheet type JXL reads only xls; choose POI");
     }

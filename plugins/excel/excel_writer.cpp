@@ -17,8 +17,8 @@ struct WriterField {
     options.add("format", output.format, "The number format of its cells, as Excel spells it.", "FORMAT");
     options.add("styleCell", style_cell, "A cell whose style its cells get, such as B2 or Styles!B2.", "STYLECELL");
     options.add("titleStyleCell", title_style_cell, "A cell whose style its title gets.", "TITLESTYLE");
-    options.add("formula", output.is_formula, "Whether its values are formulas; xlsx only.", "FORMULA");
-    options.add("hyperlinkField", output.link_field, "A field with each cell's link; xlsx only.", "HYPERLINKFIELD");
+    options.add("formula", output.is_formula, "Whether its values are formulas.", "FORMULA");
+    options.add("hyperlinkField", output.link_field, "A field with each cell's link.", "HYPERLINKFIELD");
     options.add("commentField", output.comment_field, "A field with each cell's comment; xlsx only.", "CELLCOMMENT");
     options.add("commentAuthorField", output.author_field, "A field with the comment's author.", "COMMENTAUTHOR");
   }
@@ -115,11 +115,6 @@ class ExcelWriter final : public WritingStep {
     if (const std::string start = context.expand(settings.start); !start.empty()) start_ = cell_named(start);
     if (std::max(settings.offset, settings.gap) > max_rows)
       fail(ErrorKind::Invalid, "appendOffset or appendEmpty is larger than a sheet");
-    for (const OutputField& field : settings.output_fields()) {
-      if (format() != Format::Xls || (!field.is_formula && field.link_field.empty())) continue;
-      fail(ErrorKind::Unsupported, "the field {} has {}, which are not supported in xls files; write xlsx",
-           quote(field.name), field.is_formula ? "formulas" : "hyperlinks");
-    }
   }
 
  private:

@@ -31,7 +31,7 @@ def grid(layout: str, *rows: tuple[object, ...]) -> Step:
 
 
 def reader(name: str, layout: str, more: str = "") -> Step:
-    return "ExcelInput", more + layout + tags(file=tags(name=name), header="Y", noempty="Y")
+    return "ExcelInput", more + layout + tags(file=tags(name=name), header="Y", noempty="Y", spreadsheet_type="POI")
 
 
 def writer(name: str, more: str = "", kind: str = "TypeExitExcelWriterStep", **file: object) -> Step:

@@ -1,6 +1,8 @@
 import json
 import random
+import re
 import subprocess
+import zipfile
 from typing import Any
 from xml.etree import ElementTree
 
@@ -8,6 +10,7 @@ from .harness import ProgramTest
 from .spreadsheets import Step, chain, fields, grid, reader, row, tags, write_xlsx, writer
 
 PAIR = fields(id="Integer", name="String")
+FORMULA = fields(name="String <formula>Y</formula>")
 FORMATS = ("xlsx", "xls")
 OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -47,6 +50,10 @@ class Reading(SpreadsheetTest):
         for text, words in [("id,name\n", "is text, such as CSV"), ("<HTML>", "is an HTML page"), ("", "is empty")]:
             self.write("in.xls", text)
             self.refuses(words, reader("in.xls", PAIR))
+
+    def test_the_default_engine_reads_only_xls(self) -> None:
+        write_xlsx(self.folder / "in.xlsx", row(1, "a"))
+        self.refuses("choose POI", ("ExcelInput", PAIR + tags(file=tags(name="in.xlsx"))))
 
     def test_entities_stay_as_they_are(self) -> None:
         self.write("private.txt", "private")
@@ -88,14 +95,36 @@ class Writing(SpreadsheetTest):
         self.refuses("at most 65536 rows", many, writer("out.xls", if_file_exists="new"))
         self.refuses("data row 2: field 'name'", grid(PAIR, (1, "a"), (2, "a" * 32_768)), writer("out.xls"))
         self.refuses("is text, such as CSV", grid(PAIR, (1, "a")), writer("out.xls"))
-        self.refuses("formulas, which are not supported in xls", grid(PAIR),
-                     writer("out.xls", fields(name="String <formula>Y</formula>")), code=3)
         self.assertEqual(self.read("out.xls"), "old")
 
-    def test_rows_are_not_pushed_from_under_a_formula(self) -> None:
-        write_xlsx(self.folder / "out.xlsx", row(1) + row("=A1*2"))
-        self.refuses("holds formulas", grid(PAIR, (1, "a")),
-                     writer("out.xlsx", tags(rowWritingMethod="push"), sheetname="Data"))
+    def test_a_formula_that_xls_cannot_hold_is_explained(self) -> None:
+        faults = {"IFERROR(A1,0)": "the function IFERROR is known only in xlsx", "Rate*2": "the name 'Rate' needs xlsx",
+                  "SUM(A1;A2)": "expected ',' or ')' at ';'", "1+": "at its end", "1 2": "expected an operator",
+                  "ROUND(1)": "too few arguments", "PI(1)": "too many arguments", "A70000": "outside the sheet",
+                  "May!A1": "the sheet 'May', which the workbook lacks", "(" * 500: "nests too deeply",
+                  "1+" * 500 + "1": "too long"}
+        for formula, words in faults.items():
+            self.refuses(words, grid(PAIR, (1, formula)), writer("out.xls", FORMULA))
+        self.assertFalse((self.folder / "out.xls").exists())
+
+    def test_references_follow_pushed_rows(self) -> None:
+        shared = '<row><c><f t="shared" si="0" ref="A1:B2">$C1+A$2</f></c></row><row>' + '<c><f t="shared" si="0"/></c>' * 2
+        kept = '&amp;"A2"&amp;LOG10(2)&amp;Other!A2&amp;[1]Data!A2&amp;T[A2]&amp;A2B&amp;SUM(C:C)'
+        write_xlsx(self.folder / "out.xlsx", shared + "</row>" + row("=SUM(A1:$B$2,2:3,'data'!A2)" + kept),
+                   after='<conditionalFormatting sqref="A1:A3 B2"><cfRule><formula>A3</formula></cfRule>'
+                         '</conditionalFormatting>')
+        self.flow(grid(PAIR, (1, "A2+Data!A1+Data!A2")), writer("out.xlsx", FORMULA, sheetname="Other"))
+        self.flow(grid(PAIR, (1, "a")), writer("out.xlsx", tags(rowWritingMethod="push", startingCell="A2",
+                                                                appendOmitHeader="Y"), sheetname="Data"))
+        with zipfile.ZipFile(self.folder / "out.xlsx") as book:
+            data, other = (book.read(f"xl/{part}.xml").decode() for part in ("data", "worksheets/sheet1"))
+        self.assertEqual(re.findall("<f>(.*?)</f>", data + other),
+                         ["$C1+A$3", "$C3+A$3", "$C3+B$3", "SUM(A1:$B$3,3:4,'data'!A3)" + kept, "A2+Data!A1+Data!A3"])
+        self.assertIn('sqref="A1:A4 B3"><cfRule><formula>A4<', data)
+
+    def test_rows_are_not_pushed_from_under_an_xls_formula(self) -> None:
+        self.flow(grid(PAIR, (1, "A1")), writer("out.xls", FORMULA))
+        self.refuses("holds formulas", grid(PAIR, (1, "a")), writer("out.xls", tags(rowWritingMethod="push")))
 
     def test_steps_that_share_a_workbook_keep_each_others_sheets(self) -> None:
         for extension in FORMATS:
@@ -157,3 +186,23 @@ class InLibreOffice(SpreadsheetTest):
         for extension in FORMATS:
             self.assertIn('fo:background-color="#ffcc00"', self.read(f"output-{extension}.fods"))
             self.assertIn('table:protected="true"', self.read(f"writer-{extension}.fods"))
+
+    def test_formulas_and_links_mean_the_same_in_both_formats(self) -> None:
+        results = {"1+2*3^2-4/8": "f:18.5", "=-2^2+50%": "f:4.5", "(1+2)*-A2": "f:-6", "2-1-1": "f:0",
+                   '"é""€"&A2&TRUE': 's:é"€21', "IF(A2<>2,,SUM($A$2:A3, 1e1))": "f:15", "SUM(A:A)": "f:90",
+                   "sumproduct((A2:A4>2)*A2:A4)": "f:7", "VLOOKUP(2,'It''s'!A2:B3,2,FALSE)": "s:two",
+                   "'It''s'!A3+Sheet1!A2": "f:4", 'SUM(OFFSET(A2,1,0,2))&LEFT("abc")': "s:7a", "COUNT('It''s'!2:3)": "f:2"}
+        layout = fields(id="Integer", formula="String", link="String")
+        links = ["https://example.com/?a=é", "'Sheet1'!B3"] + [""] * len(results)
+        listed = fields(id="Integer", link="String <hyperlinkField>link</hyperlinkField>",
+                        formula="String <formula>Y</formula>")
+        names = [f"{extension}.{extension}" for extension in FORMATS]
+        for name in names:
+            self.flow(grid(PAIR, (1, "one"), (2, "two")), writer(name, sheetname="It's"))
+            for _ in range(2):
+                self.flow(grid(layout, *zip(range(2, 99), results, links)), writer(name, listed))
+        self.convert("fods", *names)
+        for extension in FORMATS:
+            rows = self.sheets(f"{extension}.fods")["Sheet1"][1:]
+            self.assertEqual(dict(zip(results, (cells[-1] for cells in rows))), results, extension)
+            self.assertRegex(self.read(f"{extension}.fods"), r'(?s)href="https://example.com/\?a=.*href="#\S*Sheet1\S*B3')

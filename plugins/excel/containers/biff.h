@@ -13,6 +13,7 @@ enum class Id : U16 {
   Eof = 0x00A,
   Protect = 0x012,
   Password = 0x013,
+  SheetLinks = 0x017,
   Name = 0x018,
   Note = 0x01C,
   Date1904 = 0x022,
@@ -31,6 +32,7 @@ enum class Id : U16 {
   DbCell = 0x0D7,
   Xf = 0x0E0,
   MergedCells = 0x0E5,
+  DrawingGroup = 0x0EB,
   Drawing = 0x0EC,
   Strings = 0x0FC,
   SharedLabel = 0x0FD,
@@ -56,6 +58,7 @@ enum class Id : U16 {
   Style = 0x293,
   Format = 0x41E,
   SharedFormula = 0x4BC,
+  LinkTip = 0x800,
   Bof = 0x809,
 };
 

@@ -36,7 +36,7 @@ struct InputSettings {
   std::string name_field;
   std::string name_step;
   bool adds_result_files = true;
-  std::string engine;
+  std::string engine = "JXL";
   VarText encoding;
 
   std::vector<InputSheet> sheets;

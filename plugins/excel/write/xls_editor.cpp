@@ -16,6 +16,8 @@ std::string font_record(const Font& font) {
                          packed<U8>(font.underline, 0, 0, 0) + unicode_text(font.name, 1));
 }
 
+bool is_this_book(const std::string* record) { return record->size() == 8 && field_at<U16>(*record, 6) == 0x401; }
+
 std::string style_record(int kind) { return make_record(Id::Xf, packed<U16>(0, 0, kind, 0x20, 0, 0, 0, 0, 0, 0x20C0)); }
 
 Records blank_globals() {
@@ -114,7 +116,7 @@ class XlsEditor final : public Editor {
     if (target.state > 0xFF) fail(ErrorKind::Data, "the sheet {} is a chart or holds macros", quote(target.name));
     if (block.push > 0 && target.used_rows(false) > block.pushed_row) check_push(target);
     SharedTexts texts(globals_.first(Id::Strings));
-    target.write(block, texts);
+    target.write(block, texts, [this](const std::string& name) { return link_to(name); });
     globals_.first(Id::Strings) = texts.records();
     int column = block.start.column;
     for (const int width : block.widths) target.set_width(column++, width);
@@ -162,6 +164,29 @@ class XlsEditor final : public Editor {
     return id;
   }
 
+  /// Formulas refer to a sheet by its place in a list of links, each of which names a workbook and a run of its sheets.
+  int link_to(const std::string& name) {
+    const std::optional<std::size_t> sheet = find_sheet(sheet_names(), name);
+    if (!sheet) fail(ErrorKind::Data, "a formula refers to the sheet {}, which the workbook lacks", quote(name));
+    if (!globals_.has(Id::SheetLinks)) {
+      globals_.all.insert(globals_.find_any({Id::Name, Id::DrawingGroup, Id::Strings}),
+                          make_record(Id::SheetLinks, packed<U16>(0)));
+    }
+    const std::vector<std::string*> books = globals_.select(Id::SupportingBook);
+    const auto book = std::find_if(books.begin(), books.end(), is_this_book);
+    if (book == books.end()) {
+      globals_.all.insert(globals_.find(Id::SheetLinks), make_record(Id::SupportingBook, packed<U16>(0, 0x401)));
+    }
+    const std::string link = packed<U16>(book - books.begin(), *sheet, *sheet);
+    std::string& record = globals_.first(Id::SheetLinks);
+    const std::string links = record.substr(6);
+    if (links.size() + 2 * link.size() > largest_record) fail(ErrorKind::Data, "formulas refer to too many sheets");
+    std::size_t at = 0;
+    while (at < links.size() && links.compare(at, link.size(), link) != 0) at += link.size();
+    if (at >= links.size()) record = make_record(Id::SheetLinks, packed<U16>(at / link.size() + 1) + links + link);
+    return static_cast<int>(at / link.size());
+  }
+
   void check_push(const XlsSheet& target) {
     if (globals_.has(Id::Name)) refuse_push("names for ranges");
     if (std::any_of(sheets_.begin(), sheets_.end(), [](auto& one) { return one.holds(Id::Formula); }))
@@ -177,7 +202,7 @@ class XlsEditor final : public Editor {
 
   void count_sheets() {
     for (std::string* book : globals_.select(Id::SupportingBook)) {
-      if (book->size() == 8 && field_at<U16>(*book, 6) == 0x401) set_field<U16>(*book, 4, sheets_.size());  // This one.
+      if (is_this_book(book)) set_field<U16>(*book, 4, sheets_.size());
     }
     for (std::string* record : globals_.select(Id::TabIds)) {
       std::string ids = record->substr(4);

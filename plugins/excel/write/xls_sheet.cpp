@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
+
+#include "samovar/expr/unicode.h"
 
 namespace samovar::excel {
 namespace {
@@ -21,11 +24,37 @@ std::string dimensions(int rows, int columns) {
   return make_record(Id::Dimensions, packed<U32>(0, rows) + packed<U16>(0, columns, 0));
 }
 
-std::string cell_record(Place place, int style, const Cell& cell, SharedTexts& texts) {
+/// Its value is an empty text until a program that opens the workbook calculates it, as the flags ask.
+std::string formula_record(const std::string& start, const std::string& code) {
+  return make_record(Id::Formula, start + packed<U16>(3, 0, 0, 0xFFFF, 3, 0, 0, code.size()) + code);
+}
+
+/// A link that starts with an apostrophe leads to a place in the workbook.
+std::string link_record(Place place, std::string_view link) {
+  const auto class_id = [](U32 first) { return packed<U32>(first, 0x11CE'BAF9, 0xAA00'828C, 0x0BA9'4B00); };
+  const std::u16string units = to_utf16(link) + u'\0';
+  const std::string text(reinterpret_cast<const char*>(units.data()), 2 * units.size());
+  const std::string target = link.starts_with('\'')
+                                 ? packed<U32>(0x08, units.size())
+                                 : packed<U32>(0x03) + class_id(0x79EA'C9E0) + packed<U32>(text.size());
+  const std::string data = packed<U16>(place.row, place.row, place.column, place.column) + class_id(0x79EA'C9D0) +
+                           packed<U32>(2) + target + text;
+  if (data.size() > largest_record) fail(ErrorKind::Data, "the link of cell {} is too long", place_name(place));
+  return make_record(Id::Link, data);
+}
+
+/// What cells refer to in the workbook's globals.
+struct Shared {
+  SharedTexts& texts;
+  const SheetLinks& links;
+};
+
+std::string cell_record(Place place, int style, const Cell& cell, Shared shared) {
   const std::string start = packed<U16>(place.row, place.column, style);
   switch (cell.kind) {
     case Cell::Kind::Empty: return make_record(Id::Blank, start);
-    case Cell::Kind::Text: return make_record(Id::SharedLabel, start + packed<U32>(texts.add(cell.text)));
+    case Cell::Kind::Text: return make_record(Id::SharedLabel, start + packed<U32>(shared.texts.add(cell.text)));
+    case Cell::Kind::Formula: return formula_record(start, compile_formula(cell.text, shared.links));
     case Cell::Kind::Boolean: return make_record(Id::BoolError, start + packed<U8>(cell.number != 0, 0));
     case Cell::Kind::Error: return make_record(Id::BoolError, start + packed<U8>(0x24, 1));  // #NUM!
     default: return make_record(Id::Number, start + packed<double>(cell.number));
@@ -54,7 +83,7 @@ std::map<int, RowRecords> sort_body(std::string_view body, const Block& block) {
   return rows;
 }
 
-void merge(RowRecords& into, Place place, const NewCell& cell, bool keeps_styles, SharedTexts& texts) {
+void merge(RowRecords& into, Place place, const NewCell& cell, bool keeps_styles, Shared shared) {
   std::string& record = into.cells[place.column];
   const int old_style = record.empty() ? default_xls_style : field_at<U16>(record, header_size + 4);
   const int style = keeps_styles && !record.empty() ? old_style : cell.style.value_or(old_style);
@@ -62,7 +91,7 @@ void merge(RowRecords& into, Place place, const NewCell& cell, bool keeps_styles
   for (std::string_view rest = record; !rest.empty();) {
     if (const Id id = take_record(rest).id; follows_formula(id) && id != Id::FormulaText) refuse_overwrite(place);
   }
-  record = cell_record(place, style, cell.value, texts);
+  record = cell_record(place, style, cell.value, shared);
 }
 
 /// Returns the number of columns.
@@ -81,9 +110,35 @@ int append_row(std::string& body, int index, RowRecords& records, int height) {
   return columns;
 }
 
+void move_merged_cells(Records& tail, const Block& block) {
+  for (std::string* merged : tail.select(Id::MergedCells)) {
+    for (std::size_t at = header_size + 2; at + 8 <= merged->size(); at += 8) {
+      for (const std::size_t row : {at, at + 2}) set_field<U16>(*merged, row, block.moved(field_at<U16>(*merged, row)));
+    }
+  }
+}
+
+/// They replace the links that their cells had.
+void add_links(Records& tail, const std::vector<std::string>& links) {
+  std::set<std::uint64_t> ranges;
+  for (const std::string& link : links) ranges.insert(field_at<std::uint64_t>(link, header_size));
+  std::erase_if(tail.all, [&](const std::string& record) {
+    const Id id = field_at<Id>(record, 0);
+    return (id == Id::Link || id == Id::LinkTip) &&
+           ranges.contains(field_at<std::uint64_t>(record, header_size + (id == Id::Link ? 0 : 2)));
+  });
+  tail.all.insert(tail.find_any({Id::Link, Id::Validations, Id::CodeName, Id::Eof}), links.begin(), links.end());
+}
+
 }
 
 Records::Iterator Records::find(Id id) { return std::find_if(all.begin(), all.end(), of_kind(id)); }
+
+Records::Iterator Records::find_any(std::initializer_list<Id> ids) {
+  auto first = all.end();
+  for (const Id id : ids) first = std::min(first, find(id));
+  return first;
+}
 
 std::vector<std::string*> Records::select(Id id) {
   std::vector<std::string*> found;
@@ -188,18 +243,21 @@ int XlsSheet::used_rows(bool needs_cell) const {
   return used;
 }
 
-void XlsSheet::write(const Block& block, SharedTexts& texts) {
+void XlsSheet::write(const Block& block, SharedTexts& texts, const SheetLinks& links) {
   std::map<int, RowRecords> old = sort_body(std::exchange(body, {}), block);
   const int end = block.start.row + block.rows;
   const int rows = std::max(block.rows > 0 ? end : 0, old.empty() ? 0 : old.rbegin()->first + 1);
   int columns = 0;
+  std::vector<std::string> new_links;
   for (int index = 0; index < rows; ++index) {
     const bool is_written = index >= block.start.row && index < end;
     if (!is_written && !old.contains(index)) continue;
     RowRecords& records = old[index];
     Place place{index, block.start.column};
     for (const NewCell& cell : is_written ? block.next_row() : std::span<const NewCell>()) {
-      if (cell.value.kind != Cell::Kind::Empty || cell.style) merge(records, place, cell, block.keeps_styles, texts);
+      if (cell.value.kind != Cell::Kind::Empty || cell.style)
+        merge(records, place, cell, block.keeps_styles, {texts, links});
+      if (!cell.link.empty()) new_links.push_back(link_record(place, cell.link));
       ++place.column;
     }
     columns =
@@ -208,11 +266,8 @@ void XlsSheet::write(const Block& block, SharedTexts& texts) {
   }
   head.erase(Id::Dimensions);
   head.all.push_back(dimensions(rows, columns));
-  for (std::string* merged : tail.select(Id::MergedCells)) {
-    for (std::size_t at = header_size + 2; at + 8 <= merged->size(); at += 8) {
-      for (const std::size_t row : {at, at + 2}) set_field<U16>(*merged, row, block.moved(field_at<U16>(*merged, row)));
-    }
-  }
+  move_merged_cells(tail, block);
+  add_links(tail, new_links);
 }
 
 void XlsSheet::set_width(int column, int width) {

@@ -4,6 +4,7 @@
 
 #include "containers/biff.h"
 #include "write/editor.h"
+#include "write/xls_formula.h"
 
 namespace samovar::excel {
 
@@ -20,6 +21,8 @@ class Records {
   std::vector<std::string*> select(Id id);
   /// Throws if there is none.
   std::string& first(Id id);
+  /// The first record that is of one of those kinds, or the end.
+  Iterator find_any(std::initializer_list<Id> ids);
   /// After the last of its kind, or else before the first `before` record or at the end.
   void add(std::string record, Id before);
   void erase(Id id);
@@ -51,7 +54,7 @@ struct XlsSheet {
 
   bool holds(Id id) const;
   int used_rows(bool needs_cell) const;
-  void write(const Block& block, SharedTexts& texts);
+  void write(const Block& block, SharedTexts& texts, const SheetLinks& links);
   void set_width(int column, int width);
   void select(bool is_selected);
   void append_to(std::string& stream) const;

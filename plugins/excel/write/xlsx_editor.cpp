@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "samovar/sdk/strings.h"
-#include "write/xlsx_parts.h"
+#include "write/xlsx_push.h"
 
 namespace samovar::excel {
 namespace {
@@ -39,21 +39,6 @@ std::string blank_styles() {
 std::string_view kind_of(Node link) {
   const std::string_view type = link.attribute("Type").value();
   return type.substr(type.rfind('/') + 1);
-}
-
-/// Ranges such as "A1:B2 C3", after the block's push.
-std::string moved_ranges(std::string_view ranges, const Block& block) {
-  std::vector<std::string> moved;
-  for (const std::string_view range : split(ranges, ' ')) {
-    std::vector<std::string> ends;
-    for (const std::string_view end : split(range, ':')) {
-      const std::optional<Place> place = parse_place(end);
-      ends.push_back(place ? place_name({std::min(block.moved(place->row), max_rows - 1), place->column})
-                           : std::string(end));
-    }
-    moved.push_back(join(ends, ":"));
-  }
-  return join(moved, " ");
 }
 
 void set_width(Node list, int number, int width) {
@@ -153,7 +138,13 @@ class XlsxEditor final : public Editor {
     pugi::xml_document document;
     parse_xml(scan(sheet, [](int, Node) { return true; }), part, document);
     const Node frame = document.document_element();
-    if (block.push > 0) push_rows(sheet, frame, block);
+    ReferenceMover mover(block, sheet_names()[sheet], true);
+    const bool pushes = block.push > 0 && used_rows(sheet, false) > block.pushed_row;
+    if (pushes) {
+      check_push(frame);
+      mover.move_ranges(frame);
+      move_outer_references(sheet, block);
+    }
     prepare(frame, block);
     CellExtras extras(package_, part, frame, block.has_comments);
     ask_for_recalculation();
@@ -166,7 +157,7 @@ class XlsxEditor final : public Editor {
     zip.add(part);
     zip.write(halves(frame).first);
     ItemStream old(package_.open(part), part, "sheetData", "row");
-    write_rows(old, block, extras, zip);
+    write_rows(old, block, pushes ? &mover : nullptr, extras, zip);
     zip.write(halves(frame).second);
     extras.finish();
     package_.write(zip, {lower_ascii(types_part), lower_ascii(part)});
@@ -233,35 +224,30 @@ class XlsxEditor final : public Editor {
     }
   }
 
-  void push_rows(std::size_t sheet, Node frame, const Block& block) {
-    if (used_rows(sheet, false) <= block.pushed_row) return;
+  void check_push(Node frame) {
+    for (std::size_t sheet = 0; sheet < package_.sheets().size(); ++sheet) {
+      if (part_of(sheet).find("chartsheets/") != std::string::npos) refuse_push("charts");
+    }
+    if (!child(frame, "tableParts").empty()) refuse_push("tables");
+    if (!child(frame, "legacyDrawing").empty()) refuse_push("comments or controls");
+  }
+
+  /// Those of names and of the other sheets, which are loaded only if they have any.
+  void move_outer_references(std::size_t sheet, const Block& block) {
     const std::vector<std::string> names = sheet_names();
-    const auto names_sheet = [&](Node one) {
-      return std::string_view(one.value()).find(names[sheet]) != std::string_view::npos;
-    };
-    if (!child(package_.workbook(), "definedNames").find_node(names_sheet).empty())
-      refuse_push("names for ranges of the sheet");
+    ReferenceMover(block, names[sheet], false).move_ranges(child(package_.workbook(), "definedNames"));
     for (std::size_t other = 0; other < names.size(); ++other) {
-      if (part_of(other).find("chartsheets/") != std::string::npos) refuse_push("charts");
-      scan(other, [&](int, Node row) {
-        for (const Node cell : row) {
-          const Node formula = child(cell, "f");
-          if (!formula.empty() && (other == sheet || names_sheet(formula.first_child())))
-            refuse_push("formulas on the sheet's cells");
-        }
-        return true;
-      });
+      if (other == sheet) continue;
+      ReferenceMover mover(block, names[sheet], false);
+      const std::string frame = scan(other, [&](int, Node row) { return !mover.names_sheet(row); });
+      if (!frame.empty() && frame.find('!') == std::string::npos) continue;
+      const Node root = package_.root(part_of(other));
+      mover.move_ranges(root);
+      int index = -1;
+      for (const Node row : child(root, "sheetData")) {
+        if (local_name(row.name()) == "row") mover.move_row(row, index = row_index(row, index));
+      }
     }
-    for (const auto& [tag, what] : {std::pair{"tableParts", "tables"},
-                                    {"legacyDrawing", "comments or controls"},
-                                    {"conditionalFormatting", "conditional formats"},
-                                    {"dataValidations", "validations"}}) {
-      if (!child(frame, tag).empty()) refuse_push(what);
-    }
-    frame.find_node([&](Node one) {
-      if (auto ranges = one.attribute("ref")) ranges = moved_ranges(ranges.value(), block).c_str();
-      return false;
-    });
   }
 
   void prepare(Node frame, const Block& block) const {

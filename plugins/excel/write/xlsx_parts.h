@@ -52,7 +52,9 @@ class CellExtras {
   std::string shapes_;
 };
 
-/// Writes the rows of `old`, moved and overwritten as the block says, and those of the block.
-void write_rows(ItemStream& old, const Block& block, CellExtras& extras, ByteSink& sink);
+class ReferenceMover;
+
+/// Writes the rows of `old`, moved and overwritten as the block says, and those of the block. `mover` may be null.
+void write_rows(ItemStream& old, const Block& block, ReferenceMover* mover, CellExtras& extras, ByteSink& sink);
 
 }

@@ -1,6 +1,6 @@
 #include <fmt/compile.h>
 
-#include "write/xlsx_parts.h"
+#include "write/xlsx_push.h"
 
 namespace samovar::excel {
 namespace {
@@ -42,11 +42,12 @@ class RowWriter {
       starts_.push_back("<c r=\"" + column_name(block.start.column + column));
   }
 
-  void write(ItemStream& old) {
+  void write(ItemStream& old, ReferenceMover* mover) {
     int row = block_.start.row;
     const int end = row + block_.rows;
     for (int index = -1; const Node element = old.next();) {
       index = row_index(element, index);
+      if (mover != nullptr) mover->move_row(element, index);
       const int place = block_.moved(index);
       while (row < std::min(place, end)) write_new(row++);
       write_old(element, place, row == place && row < end ? (++row, block_.next_row()) : std::span<const NewCell>());
@@ -142,8 +143,8 @@ class RowWriter {
 
 }
 
-void write_rows(ItemStream& old, const Block& block, CellExtras& extras, ByteSink& sink) {
-  RowWriter(block, extras, sink).write(old);
+void write_rows(ItemStream& old, const Block& block, ReferenceMover* mover, CellExtras& extras, ByteSink& sink) {
+  RowWriter(block, extras, sink).write(old, mover);
 }
 
 CellExtras::CellExtras(Package& package, std::string part, Node frame, bool has_comments)
