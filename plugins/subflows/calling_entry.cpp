@@ -1,8 +1,9 @@
 #include "calling_entry.h"
 
-#include <algorithm>
+#include <utility>
 
 #include "samovar/sdk/numbered_arguments.h"
+#include "samovar/sdk/result_files.h"
 #include "samovar/sdk/resumable_rows.h"
 #include "samovar/sdk/strings.h"
 
@@ -110,14 +111,7 @@ const Result& CallingEntry::run_child(Execution& child, Result& result, const Ba
   result.counters = outcome.counters;
   result.files_retrieved = outcome.files_retrieved;
   result.error = outcome.error;
-  for (std::size_t index = 0; index < outcome.files.size(); ++index) {
-    const auto is_same = [&](const ResultFile& other) { return other.path == outcome.files[index].path; };
-    // A job hands back the files that it was given, mostly in their places.
-    const bool is_in_place = index < result.files.size() && is_same(result.files[index]);
-    const auto same = is_in_place ? result.files.begin() + static_cast<std::ptrdiff_t>(index)
-                                  : std::find_if(result.files.begin(), result.files.end(), is_same);
-    (same != result.files.end() ? *same : result.files.emplace_back()) = outcome.files[index];
-  }
+  merge_result_files(result.files, outcome.files);
   return outcome;
 }
 

@@ -26,11 +26,27 @@ Parts parts_of(std::string path) {
   return parts;
 }
 
+bool is_in_entry(const FlowReference& reference) {
+  return reference.kind == Kind::TransInEntry || reference.kind == Kind::JobInEntry;
+}
+
+/// In a reference, the folders of the job and of the transformation are both the caller's own. Only the file name of
+/// an entry, in a run without a repository, takes them as they are.
+Variables variables_for(const FlowReference& reference, const FlowMeta& caller, Variables variables) {
+  const FlowSource& own = caller.source;
+  if (own.file.empty() || (is_in_entry(reference) && own.repository_root.empty() && !reference.file.empty()))
+    return variables;
+  const std::string folder =
+      own.repository_directory.empty() ? file_address(parent_folder(own.file)) : own.repository_directory;
+  for (const char* name : {"Internal.Job.Filename.Directory", "Internal.Transformation.Filename.Directory"})
+    variables.set(name, folder);
+  return variables;
+}
+
 /// Which of its options counts, where a file has both a name and a file name.
 bool goes_by_name(const FlowReference& reference, bool has_repository) {
   if (reference.name.empty()) return false;
-  const bool in_entry = reference.kind == Kind::TransInEntry || reference.kind == Kind::JobInEntry;
-  if (reference.file.empty() || (in_entry && has_repository)) return true;
+  if (reference.file.empty() || (is_in_entry(reference) && has_repository)) return true;
   return reference.method.starts_with("rep_") && reference.kind != Kind::JobInEntry;
 }
 
@@ -151,13 +167,14 @@ Meta load(const FlowReference& reference, Context& context, const std::string& c
 
 FlowSource find_flow(const FlowReference& reference, const FlowMeta& caller, const Variables& variables,
                      const Files& files) {
+  const Variables scope = variables_for(reference, caller, variables);
   Search search(caller, files, reference.is_job());
   if (goes_by_name(reference, !caller.source.repository_root.empty())) {
-    const std::string directory = variables.expand(reference.directory.raw);
-    const std::string name = variables.expand(reference.name.raw);
+    const std::string directory = scope.expand(reference.directory.raw);
+    const std::string name = scope.expand(reference.name.raw);
     return search.by_name(directory.empty() ? name : directory + "/" + name);
   }
-  if (!reference.file.empty()) return search.by_file(variables.expand(reference.file.raw));
+  if (!reference.file.empty()) return search.by_file(scope.expand(reference.file.raw));
   if (reference.object_id.empty())
     fail(ErrorKind::Invalid, "it names no {}", reference.is_job() ? "job" : "transformation");
   if (parse_integer(reference.object_id)) {

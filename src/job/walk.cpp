@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <list>
-#include <set>
 #include <thread>
 #include <utility>
+
+#include "samovar/sdk/result_files.h"
 
 namespace samovar {
 namespace {
@@ -179,11 +180,7 @@ void add_branch_result(Result& total, const Result& branch) {
     if (!total.rows) total.rows.emplace();
     total.rows->insert(total.rows->end(), branch.rows->begin(), branch.rows->end());
   }
-  std::set<std::string> paths;
-  for (const ResultFile& file : total.files) paths.insert(file.path);
-  for (const ResultFile& file : branch.files) {
-    if (paths.insert(file.path).second) total.files.push_back(file);
-  }
+  merge_result_files(total.files, branch.files);
 }
 
 Result walk_job(const EntryRunner& runner, Position from, Trail* trail) {

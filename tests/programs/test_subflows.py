@@ -75,6 +75,14 @@ class SubFlowTest(ProgramTest):
         self.assertIn(f"Using the file {self.folder}/etl/shared/a.kjb", self.kitchen("-file=etl/daily/main.kjb"))
         self.assertEqual(self.read("done").split(), ["shared/a", "b"])
 
+    def test_the_jobs_folder_in_a_steps_reference_is_the_steps_own(self) -> None:
+        self.write("etl/sub.ktr", transformation(a=MAP_IN, b=writing("inner"), c=MAP_OUT))
+        call = "SimpleMapping", "<filename>${Internal.Job.Filename.Directory}/sub.ktr</filename>"
+        self.write("etl/main.ktr", transformation(rows=grid("a", "1"), call=call))
+        self.write("main.kjb", job("START-a", a=calling("TRANS", "etl/main.ktr")))
+        self.kitchen()
+        self.assertEqual(self.read("inner").split(), ["1"])
+
     def test_a_changed_file_is_read_again(self) -> None:
         self.write("sub.kjb", job("START-x", x=shell("echo 1 >> done")))
         sub = calling("JOB", "sub.kjb")

@@ -6,6 +6,9 @@
 
 namespace SAMOVAR_API samovar {
 
+/// Adds `more` to `files`, in linear time. One of the same path is replaced where it is.
+void merge_result_files(std::vector<ResultFile>& files, const std::vector<ResultFile>& more);
+
 /// Adds many files to a result, each in constant time. Nothing else may change the result's files meanwhile.
 class ResultFileAdder {
  public:

@@ -8,6 +8,7 @@
 #include "entry_test.h"
 #include "samovar/registry.h"
 #include "samovar/sdk/archives.h"
+#include "samovar/sdk/result_files.h"
 
 namespace samovar::test {
 namespace {
@@ -224,6 +225,14 @@ TEST_F(FileEntries, AnUnsupportedAddressIsRefusedAtTheStartUnlessItsOptionIsOff)
   }
   EXPECT_TRUE(succeeds("DELETE_FILES", line({{"name", "s3://bucket"}}) + tags({{"arg_from_previous", "Y"}})));
   EXPECT_TRUE(succeeds("SHELL", tags({{"insertScript", "Y"}, {"script", ": s3://a"}, {"logfile", "s3://bucket"}})));
+}
+
+TEST(ResultFiles, MergingReplacesInPlaceAndAppendsInOrder) {
+  std::vector<ResultFile> files{{"a"}, {"b"}, {"c"}};
+  merge_result_files(files, {{"a", "LOG"}, {"e"}, {"c", "LOG"}, {"d"}});
+  Names merged;
+  for (const ResultFile& file : files) merged.push_back(file.path + " " + file.type);
+  EXPECT_EQ(merged, (Names{"a LOG", "b GENERAL", "c LOG", "e GENERAL", "d GENERAL"}));
 }
 
 TEST_F(FileEntries, UnzipNamesAndDatesFiles) {
