@@ -73,7 +73,7 @@ std::uint32_t KeyTable::add(const Text& key, std::uint32_t hash) {
 
 void KeyTable::grow() {
   if (keys_.size() >= most_keys) fail(ErrorKind::Failure, "more than {} different keys in one table", most_keys);
-  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots_.size() * 2));
+  const LargeVector<Slot> old = std::exchange(slots_, LargeVector<Slot>(slots_.size() * 2));
   const std::size_t mask = slots_.size() - 1;
   for (const Slot slot : old) {
     if (slot.id == no_row) continue;

@@ -4,82 +4,16 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "batch/packing.h"
-#include "batch/validity.h"
+#include "batch/spill_format.h"
 #include "samovar/error.h"
 #include "samovar/sdk/spill.h"
-
-// A spilled batch is, for each column: a header, the validity bits if there is a null, the cells, and the bytes that
-// they point to in the order of the cells. Each part starts on a multiple of 8. Only the writing process reads it.
 
 namespace samovar {
 namespace {
 
-struct ColumnHeader {
-  std::size_t validity_bytes;
-  std::size_t cell_bytes;
-  std::size_t external_bytes;
-
-  std::size_t total() const { return sizeof(ColumnHeader) + validity_bytes + cell_bytes + external_bytes; }
-};
-
-std::size_t aligned(std::size_t bytes) { return (bytes + 7) / 8 * 8; }
-
-Buffer encode(const Batch& batch) {
-  std::vector<ColumnHeader> headers;
-  std::size_t total = 0;
-  for (const Column& column : batch.columns()) {
-    const Column& stored = column.stored();
-    headers.push_back({stored.validity() != nullptr ? validity::bytes(batch.rows()) : 0,
-                       aligned(batch.rows() * cell_size(stored.type())), aligned(external_size(stored))});
-    total += headers.back().total();
-  }
-  Buffer encoded(total);
-  char* next = encoded.data();
-  for (std::size_t index = 0; index < headers.size(); ++index) {
-    const ColumnHeader& header = headers[index];
-    const Column& stored = batch.column(index).stored();
-    std::memcpy(next, &header, sizeof header);
-    char* cells =
-        std::copy_n(reinterpret_cast<const char*>(stored.validity()), header.validity_bytes, next + sizeof header);
-    pack_cells(stored, cells, cells + header.cell_bytes);
-    next += header.total();
-  }
-  return encoded;
-}
-
-Batch decode(const Buffer& encoded, const SpillFile::Ticket& ticket) {
-  const auto owner = std::make_shared<const Buffer>(encoded);
-  std::vector<Column> columns;
-  char* next = encoded.data();
-  for (std::size_t index = 0; index < ticket.layout->size(); ++index) {
-    ColumnHeader header{};
-    std::memcpy(&header, next, sizeof header);
-    const Column* model = ticket.lazy_columns.empty() ? nullptr : &ticket.lazy_columns[index];
-    const Type type = model != nullptr ? model->stored().type() : (*ticket.layout)[index].type;
-    char* cells = next + sizeof header + header.validity_bytes;
-    with_cell(type, [&]<class Cell>(Cell /*kind*/) {
-      if constexpr (PointingCell<Cell>) {
-        const char* bytes = cells + header.cell_bytes;
-        for (Cell& cell : std::span(reinterpret_cast<Cell*>(cells), header.external_bytes > 0 ? ticket.rows : 0)) {
-          if (cell.is_inline()) continue;
-          cell.relocate(bytes);
-          bytes += cell.external().size();
-        }
-      }
-    });
-    // The parts have no size of their own, so that the one buffer is counted once.
-    Buffer bits = header.validity_bytes > 0 ? Buffer(owner, next + sizeof header, 0) : Buffer();
-    Column column(type, ticket.rows, Buffer(owner, cells, 0), std::move(bits), {encoded});
-    columns.push_back(model != nullptr ? model->with_stored(std::move(column)) : std::move(column));
-    next += header.total();
-  }
-  return {ticket.layout, std::move(columns), ticket.rows};
-}
-
 /// Repeats a pread or pwrite until the whole buffer is through.
 template <class Transfer>
-bool transfer_all(Transfer transfer, int descriptor, const Buffer& buffer, std::uint64_t offset) {
+bool transfer_all(Transfer transfer, int descriptor, std::span<char> buffer, std::uint64_t offset) {
   for (std::size_t done = 0; done < buffer.size();) {
     const auto moved =
         transfer(descriptor, buffer.data() + done, buffer.size() - done, static_cast<off_t>(offset + done));
@@ -102,7 +36,7 @@ SpillFile::SpillFile(MemoryBudget& budget)
 SpillFile::~SpillFile() { close(descriptor_); }
 
 SpillFile::Ticket SpillFile::write(const Batch& batch) {
-  const Buffer encoded = encode(batch);
+  const Buffer encoded = encode_spilled(batch);
   Ticket ticket{batch.layout(), {}, end_.fetch_add(encoded.size()), encoded.size(), batch.rows()};
   const std::vector<Column>& columns = batch.columns();
   if (std::any_of(columns.begin(), columns.end(), [](const Column& column) { return column.is_lazy(); })) {
@@ -110,7 +44,8 @@ SpillFile::Ticket SpillFile::write(const Batch& batch) {
       ticket.lazy_columns.push_back(column.with_stored(ColumnBuilder(column.stored().type()).finish()));
     }
   }
-  if (!transfer_all(pwrite, descriptor_, encoded, ticket.offset)) {
+  ticket.bytes += decoded_size(ticket);
+  if (!transfer_all(pwrite, descriptor_, {encoded.data(), encoded.size()}, ticket.offset)) {
     fail_with_errno("cannot write a spill file in " + budget_.spill_directory_ + " (java.io.tmpdir)");
   }
   budget_.spilled_ += encoded.size();
@@ -118,11 +53,12 @@ SpillFile::Ticket SpillFile::write(const Batch& batch) {
 }
 
 Batch SpillFile::read(const Ticket& ticket) const {
-  const Buffer encoded(ticket.bytes);
+  const Buffer memory(ticket.bytes);
+  const auto encoded = std::span(memory.data(), memory.size()).subspan(decoded_size(ticket));
   if (!transfer_all(pread, descriptor_, encoded, ticket.offset)) {
     fail_with_errno("cannot read a spill file in " + budget_.spill_directory_);
   }
-  return decode(encoded, ticket);
+  return decode_spilled(memory, ticket);
 }
 
 }

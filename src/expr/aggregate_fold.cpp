@@ -37,7 +37,7 @@ class Fold final : public Aggregate::State {
  private:
   using Group = typename Rule::Group;
   Rule rule_;
-  std::vector<Group> groups_;
+  LargeVector<Group> groups_;
 };
 
 /// A reader that skips nulls and calls `group.add(cell)`.

@@ -1,6 +1,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "batch/packing.h"
 #include "expr/aggregate_state.h"
 #include "samovar/sdk/keys.h"
 
@@ -9,30 +10,37 @@ namespace {
 
 using enum Aggregation;
 
-/// A cell that outlives its batch. `keep` returns the number of bytes that it newly allocated.
+enum class Holds : std::uint8_t { Nothing, Null, Value };
+
+/// A cell that outlives its batch.
 template <class Cell>
 struct Kept {
   Cell cell{};
+  Holds holds = Holds::Nothing;
 
-  std::size_t keep(const Cell& value) {
-    cell = value;
-    return 0;
-  }
+  void keep(const Cell& value, Arena& /*arena*/) { cell = value; }
 };
 
+/// Its bytes have a room in the arena, which at least doubles when it is outgrown. So less is wasted than is in use.
 template <PointingCell Cell>
 struct Kept<Cell> {
   Cell cell{};
-  std::vector<char> bytes;
+  char* room = nullptr;
+  std::uint32_t room_size = 0;
+  Holds holds = Holds::Nothing;
 
-  std::size_t keep(const Cell& value) {
+  void keep(const Cell& value, Arena& arena) {
     cell = value;
-    const std::string_view external = value.external();
-    if (external.empty()) return 0;
-    const std::size_t before = bytes.capacity();
-    bytes.assign(external.begin(), external.end());
-    cell.relocate(bytes.data());
-    return bytes.capacity() - before;
+    const std::string_view bytes = value.external();
+    if (bytes.empty()) return;
+    if (bytes.size() > room_size) {
+      const std::size_t wanted = std::max({bytes.size(), std::size_t{2} * room_size, Text::inline_capacity + 1});
+      room_size = static_cast<std::uint32_t>(std::min<std::size_t>(wanted, UINT32_MAX));
+      room = arena.reserve(room_size);
+      arena.commit(room_size);
+    }
+    move_bytes(room, bytes);
+    cell.relocate(room);
   }
 };
 
@@ -47,7 +55,11 @@ class Pick final : public Aggregate::State {
     encoder_.emplace(*layout_, std::vector<std::size_t>{0}, conventions);
   }
 
-  std::size_t memory() const override { return groups_.capacity() * sizeof(Group) + external_bytes_; }
+  std::size_t memory() const override {
+    std::size_t bytes = (groups_.capacity() + keys_.capacity()) * sizeof(Group);
+    for (const Buffer& buffer : bytes_.buffers()) bytes += buffer.size();
+    return bytes;
+  }
 
   void add(const Column& values, Groups groups) override {
     switch (kind_) {
@@ -61,32 +73,22 @@ class Pick final : public Aggregate::State {
 
   Column finish(std::size_t count) override {
     groups_.resize(count);
-    ColumnBuilder results(type());
-    for (const Group& group : std::exchange(groups_, {})) {
-      if (group.holds != Holds::Value) {
-        results.append_null();
-        continue;
-      }
-      Cell cell = group.value.cell;
-      if constexpr (PointingCell<Cell>) {
-        if (!cell.is_inline()) cell.relocate(results.arena().copy(cell.external()).data());
-      }
-      results.append_cell(cell);
+    ColumnBuilder results(type(), count);
+    const auto cells = results.cells<Cell>();
+    for (std::size_t group = 0; group < count; ++group) {
+      cells[group] = groups_[group].cell;
+      if (groups_[group].holds != Holds::Value) results.set_null(group);
     }
-    external_bytes_ = 0;
+    results.arena() = std::exchange(bytes_, {});
+    groups_ = LargeVector<Group>();
+    keys_ = LargeVector<Group>();
     return results.finish();
   }
 
  private:
   /// Text has several orders, which its sort key stands for.
   static constexpr bool ranks_by_key = std::is_same_v<Cell, Text>;
-  enum class Holds : std::uint8_t { Nothing, Null, Value };
-  struct NoKey {};
-  struct Group {
-    Kept<Cell> value;
-    [[no_unique_address]] std::conditional_t<ranks_by_key, Kept<Text>, NoKey> key;
-    Holds holds = Holds::Nothing;
-  };
+  using Group = Kept<Cell>;
 
   void add_positions(const Column& values, Groups groups) {
     const bool takes_first = kind_ == FirstValue || kind_ == FirstRow;
@@ -96,7 +98,7 @@ class Pick final : public Aggregate::State {
     visit_groups(groups_, groups, [&](Group& group, std::size_t row) {
       if ((takes_first && group.holds != Holds::Nothing) || (is_null(row) && !takes_null)) return;
       group.holds = is_null(row) ? Holds::Null : Holds::Value;
-      external_bytes_ += group.value.keep(cells[row]);
+      group.keep(cells[row], bytes_);
     });
   }
 
@@ -107,31 +109,34 @@ class Pick final : public Aggregate::State {
     const auto ranks = keys.cells<Cell>();
     const auto cells = values.cells<Cell>();
     const NullTest is_null(values);
+    if (ranks_by_key) keys_.resize(groups.count);
     visit_groups(groups_, groups, [&](Group& group, std::size_t row) {
       if (is_null(row)) {
         if (kind_ == MinOrNull || (kind_ == MinOrLazyNull && !values.stored().is_null(row))) group.holds = Holds::Null;
         return;
       }
-      if (group.holds == Holds::Null || (group.holds == Holds::Value && compare(ranks[row], group) != Better)) return;
+      Group& rank = ranks_by_key ? keys_[groups.ids[row]] : group;
+      if (group.holds == Holds::Null || (group.holds == Holds::Value && compare(ranks[row], rank.cell) != Better)) return;
       group.holds = Holds::Value;
-      external_bytes_ += group.value.keep(cells[row]);
-      if constexpr (ranks_by_key) external_bytes_ += group.key.keep(ranks[row]);
+      group.keep(cells[row], bytes_);
+      if (ranks_by_key) rank.keep(ranks[row], bytes_);
     });
   }
 
-  static int compare(const Cell& rank, const Group& group) {
+  static int compare(const Cell& a, const Cell& b) {
     if constexpr (ranks_by_key) {
-      return compare_keys(rank, group.key.cell);
+      return compare_keys(a, b);
     } else {
-      return compare_cells(rank, group.value.cell);
+      return compare_cells(a, b);
     }
   }
 
   Aggregation kind_;
   Layout layout_;
   std::optional<KeyEncoder> encoder_;
-  std::vector<Group> groups_;
-  std::size_t external_bytes_ = 0;
+  LargeVector<Group> groups_;
+  LargeVector<Group> keys_;  ///< Of the values in `groups_`, if they rank by key.
+  Arena bytes_;
 };
 
 }

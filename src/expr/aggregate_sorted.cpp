@@ -35,7 +35,7 @@ class SortedPairs : public Aggregate::State {
   Layout layout_;
   KeyEncoder encoder_;
   Sorter sorter_;
-  std::vector<std::int64_t> counts_;
+  LargeVector<std::int64_t> counts_;
 };
 
 class Percentiles final : public SortedPairs {

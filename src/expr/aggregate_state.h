@@ -1,6 +1,7 @@
 #pragma once
 
 #include "samovar/expr/aggregate.h"
+#include "samovar/sdk/large_vector.h"
 
 namespace samovar {
 
@@ -31,7 +32,7 @@ AggregateState make_distinct_count(const ValueMeta& subject, StepContext& contex
 
 /// Calls `visit(state, row)` for each row with its group's state, which it has asked the cache for some rows earlier.
 template <class GroupState, class Visit>
-void visit_groups(std::vector<GroupState>& states, Groups groups, Visit visit) {
+void visit_groups(LargeVector<GroupState>& states, Groups groups, Visit visit) {
   constexpr std::size_t lookahead = 16;
   states.resize(groups.count);
   GroupState* const first = states.data();

@@ -14,17 +14,22 @@ RunBlock::RunBlock(Batch sorted)
       first_key(batch->columns().back().cells<Text>().front().view()),
       last_key(batch->columns().back().cells<Text>().back().view()) {}
 
+void RunBlock::spill(SpillFile& file) {
+  ticket = file.write(*std::exchange(batch, nullptr));
+  bytes = std::max(bytes, ticket.bytes);
+}
+
 void SortedRun::append(std::vector<Batch> sorted) {
   for (Batch& batch : sorted) {
     RunBlock& block = blocks.emplace_back(std::move(batch));
-    if (file) block.ticket = file->write(*std::exchange(block.batch, nullptr));
+    if (file) block.spill(*file);
   }
 }
 
 void SortedRun::spill(const std::shared_ptr<SpillFile>& to) {
   if (file) return;
   file = to;
-  for (RunBlock& block : blocks) block.ticket = file->write(*std::exchange(block.batch, nullptr));
+  for (RunBlock& block : blocks) block.spill(*file);
 }
 
 std::size_t SortedRun::resident_bytes() const {

@@ -12,6 +12,7 @@ namespace samovar {
 /// A batch of a sorted run, with its keys as the last column.
 struct RunBlock {
   explicit RunBlock(Batch sorted);
+  void spill(SpillFile& file);
 
   std::shared_ptr<const Batch> batch;  ///< Null once it is spilled.
   SpillFile::Ticket ticket;

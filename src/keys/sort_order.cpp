@@ -2,6 +2,7 @@
 // where those tie.
 #include <array>
 #include <numeric>
+#include <utility>
 
 #include "samovar/sdk/sorter.h"
 
@@ -11,6 +12,7 @@ namespace {
 struct Entry {
   std::uint64_t word;
   std::uint32_t row;
+  bool goes_on;  ///< Whether the key fills the word. Keys that tie in their padding are equal.
 };
 using Entries = std::span<Entry>;
 
@@ -26,6 +28,19 @@ std::uint64_t word_at(const Text& key, std::size_t depth) {
   std::uint64_t bytes = 0;
   std::memcpy(&bytes, key.data() + at, word_bytes);
   return __builtin_bswap64(bytes) << (8 * (depth - at));
+}
+
+void read_word(const Text& key, std::size_t depth, Entry& entry) {
+  entry.word = word_at(key, depth);
+  entry.goes_on = key.size() >= depth + word_bytes;
+}
+
+/// Adds the stretches of sorted entries that only their keys' next words can order.
+void find_ties(Entries entries, std::vector<Entries>& ties) {
+  for (std::size_t first = 0, end = 1; first < entries.size(); first = end++) {
+    while (end < entries.size() && entries[end].word == entries[first].word) ++end;
+    if (end - first > 1 && entries[first].goes_on) ties.push_back(entries.subspan(first, end - first));
+  }
 }
 
 void insertion_sort(Entries entries) {
@@ -70,23 +85,22 @@ void distribute(Entries entries, Entry* spare) {
 }
 
 Selection sort_order(std::span<const Text> keys) {
-  const Buffer memory(2 * keys.size() * sizeof(Entry));
+  // Two buffers, since one of twice the size would be mapped afresh for each round of a Sorter.
+  const Buffer memory(keys.size() * sizeof(Entry));
+  const Buffer spare(memory.size());
   const Entries all(reinterpret_cast<Entry*>(memory.data()), keys.size());
   for (std::uint32_t row = 0; row < all.size(); ++row) all[row].row = row;
 
-  std::vector<std::pair<Entries, std::size_t>> ties{{all, 0}};
-  while (!ties.empty()) {
-    const auto [entries, depth] = ties.back();
-    ties.pop_back();
-    for (Entry& entry : entries) entry.word = word_at(keys[entry.row], depth);
-    if (entries.size() > insertion_limit) distribute(entries, all.data() + all.size());
-    insertion_sort(entries);
-    for (std::size_t first = 0, end = 1; first < entries.size(); first = end++) {
-      while (end < entries.size() && entries[end].word == entries[first].word) ++end;
-      // Keys that tie in their padding are equal.
-      if (end - first > 1 && keys[entries[first].row].size() >= depth + word_bytes) {
-        ties.emplace_back(entries.subspan(first, end - first), depth + word_bytes);
-      }
+  std::vector<Entries> ties{all};
+  for (std::size_t depth = 0; !ties.empty(); depth += word_bytes) {
+    // Apart from the sorting, so that the cache misses of many small ties overlap.
+    for (const Entries entries : ties) {
+      for (Entry& entry : entries) read_word(keys[entry.row], depth, entry);
+    }
+    for (const Entries entries : std::exchange(ties, {})) {
+      if (entries.size() > insertion_limit) distribute(entries, reinterpret_cast<Entry*>(spare.data()));
+      insertion_sort(entries);
+      find_ties(entries, ties);
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "batch/packing.h"
 #include "samovar/sdk/sorter.h"
 
 namespace samovar {
@@ -30,19 +31,6 @@ class Allocator {
   std::shared_ptr<const Buffer> slab_;
   std::size_t used_ = 0;
 };
-
-/// Spares the usual lengths of text the call that memcpy of a varying size costs.
-void move_bytes(char* to, std::string_view bytes) {
-  const char* from = bytes.data();
-  const std::size_t size = bytes.size();
-  if (size < 16 || size > 48) {
-    std::memcpy(to, from, size);
-    return;
-  }
-  std::memcpy(to, from, 16);
-  std::memcpy(to + size / 2 - 8, from + size / 2 - 8, 16);
-  std::memcpy(to + size - 16, from + size - 16, 16);
-}
 
 /// One column of all the pieces laid end to end, from which rows are then picked in any order.
 class LinedUp {
@@ -79,6 +67,12 @@ class LinedUp {
   void append(const Column& column, const Piece& piece, std::size_t row) {
     with_cell(type_, [&]<class Cell>(Cell) {
       std::copy_n(column.cells<Cell>().data() + piece.first, piece.count, cells<Cell>().data() + row);
+      if constexpr (std::is_same_v<Cell, Text>) {
+        // Long texts come into the cache far sooner in this order than in the one in which they are picked.
+        for (const Text& cell : cells<Text>().subspan(row, column.buffers().empty() ? 0 : piece.count)) {
+          __builtin_prefetch(cell.data() + cell.size() - 1, 0, 2);
+        }
+      }
     });
     const std::uint64_t* validity = column.validity();
     if (validity == nullptr) return;

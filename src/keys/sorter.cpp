@@ -13,14 +13,14 @@ namespace samovar {
 namespace {
 
 constexpr std::size_t kilobyte = 1024;
-constexpr std::size_t most_round_rows = 128 * kilobyte;
+constexpr std::size_t most_round_rows = 112 * kilobyte;  ///< A column of them stays below a huge page.
 
 /// What follows from the memory budget.
 struct Sizes {
   Sizes(std::size_t budget, std::size_t cores)
       : run(std::clamp(budget / 16, 32 * kilobyte, 16 * kilobyte * kilobyte)),
         range(run / 2),
-        block(std::clamp(budget / 2048, 8 * kilobyte, 256 * kilobyte)),
+        block(std::clamp(budget / 1024, 8 * kilobyte, 256 * kilobyte)),
         tasks(std::clamp<std::size_t>(budget / (8 * run), 1, cores + 1)) {}
 
   std::size_t run;
@@ -115,9 +115,16 @@ class Sorter::State {
 
   void collect_run() {
     SortedRun& run = runs_.emplace_back(forming_.take());
-    if (run.file || resident_.try_grow(run.resident_bytes())) return;
+    if (!run.file && resident_.try_grow(run.resident_bytes())) {
+      ++resident_runs_;
+      return;
+    }
     if (!file_) start_file();
     run.spill(file_);
+    // By now the runs in memory spare the disk little, and other steps may have more use for their room.
+    if (runs_.size() != 5 * resident_runs_) return;
+    for (SortedRun& earlier : runs_) earlier.spill(file_);
+    resident_.resize(0);
   }
 
   void start_file() { file_ = std::make_shared<SpillFile>(context_.memory()); }
@@ -133,6 +140,7 @@ class Sorter::State {
     while (!forming_.empty()) collect_run();
     if (file_) make_room_to_merge();
     file_.reset();
+    resident_runs_ = 0;
     merge_.emplace(std::exchange(runs_, {}));
   }
 
@@ -200,6 +208,7 @@ class Sorter::State {
   std::size_t pending_rows_ = 0;
   std::size_t block_rows_ = 1;
   std::vector<SortedRun> runs_;
+  std::size_t resident_runs_ = 0;  ///< How many of them fitted in memory when they were made.
   std::optional<RunMerge> merge_;
   std::deque<Batch> ready_;
 

@@ -6,33 +6,40 @@
 #include <new>
 #include <utility>
 
+#include "samovar/sdk/large_vector.h"
+
 namespace samovar {
 namespace {
 
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 
-/// Large blocks bypass malloc: huge pages spare sorts and hash tables most of their faults and TLB misses, and the
-/// memory goes back to the system at once, which keeps a spilling run within its budget.
-std::shared_ptr<char> map_huge(std::size_t size) {
-  const std::size_t mapped = size + huge_page;
-  void* start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+/// A mapping starts and ends on a huge page; only the pages that are touched take memory.
+std::size_t mapped_size(std::size_t size) { return (size + huge_page - 1) / huge_page * huge_page; }
+
+}
+
+void* allocate_block(std::size_t size) {
+  if (size < huge_page) return ::operator new(size);
+  const std::size_t mapped = mapped_size(size);
+  void* start = mmap(nullptr, mapped + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) throw std::bad_alloc();
-  void* aligned = start;
-  std::size_t space = mapped;
-  std::align(huge_page, size, aligned, space);
-  madvise(aligned, size / huge_page * huge_page, MADV_HUGEPAGE);
-  return {static_cast<char*>(aligned), [start, mapped](char* /*data*/) { munmap(start, mapped); }};
+  const std::size_t before = -reinterpret_cast<std::uintptr_t>(start) % huge_page;
+  char* block = static_cast<char*>(start) + before;
+  if (before > 0) munmap(start, before);
+  munmap(block + mapped, huge_page - before);
+  madvise(block, size / huge_page * huge_page, MADV_HUGEPAGE);
+  return block;
 }
 
+void free_block(void* block, std::size_t size) noexcept {
+  if (size < huge_page) return ::operator delete(block);
+  munmap(block, mapped_size(size));
 }
 
-Buffer::Buffer(std::size_t size) : size_(size) {
-  if (size >= huge_page) {
-    data_ = map_huge(size + padding);
-  } else {
-    data_ = {static_cast<char*>(::operator new(size + padding)), [](char* data) { ::operator delete(data); }};
-  }
-}
+Buffer::Buffer(std::size_t size)
+    : data_(static_cast<char*>(allocate_block(size + padding)),
+            [size](char* data) { free_block(data, size + padding); }),
+      size_(size) {}
 
 Buffer::Buffer(const std::shared_ptr<const void>& owner, const void* data, std::size_t size)
     : data_(owner, static_cast<char*>(const_cast<void*>(data))), size_(size) {}

@@ -185,7 +185,10 @@ Decimal Decimal::without_trailing_zeros() const {
     return Big::make(std::move(rest), scale_ - static_cast<std::int64_t>(zeros));
   }
   Decimal shortest = *this;
-  for (; shortest.unscaled_ % 10 == 0; --shortest.scale_) shortest.unscaled_ /= 10;
+  // An exact quotient has dozens, and dividing 128 bits is slow.
+  for (const auto& [zeros, power] : {std::pair{16, 10'000'000'000'000'000L}, {4, 10'000L}, {1, 10L}}) {
+    for (; shortest.unscaled_ % power == 0; shortest.scale_ -= zeros) shortest.unscaled_ /= power;
+  }
   return shortest;
 }
 

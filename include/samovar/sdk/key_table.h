@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "samovar/sdk/gather.h"
+#include "samovar/sdk/large_vector.h"
 
 namespace SAMOVAR_API samovar {
 
@@ -45,8 +46,8 @@ class KeyTable {
   std::uint32_t add(const Text& key, std::uint32_t hash);
   void grow();
 
-  std::vector<Slot> slots_ = std::vector<Slot>(16);  ///< A power of two, at most half full.
-  std::vector<Text> keys_;
+  LargeVector<Slot> slots_ = LargeVector<Slot>(16);  ///< A power of two, at most half full.
+  LargeVector<Text> keys_;
   Arena long_keys_;
 };
 
