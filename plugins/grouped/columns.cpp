@@ -52,6 +52,11 @@ KeyEncoder exact_keys(const RowMeta& fields, const Indexes& indexes, const Conve
   return {fields, indexes, rules, conventions};
 }
 
+ValueMeta hashing_rule(ValueMeta field) {
+  field.ordering = {};
+  return field;
+}
+
 Column converted(const Converter& converter, const Column& values) {
   RowErrors errors;
   Column result = converter.convert(values, errors);

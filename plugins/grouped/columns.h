@@ -29,6 +29,9 @@ ValueMeta plain_field(std::string name, Type type, const Conventions& convention
 /// Keys that tell all values apart, whatever an earlier sort has said about their case.
 KeyEncoder exact_keys(const RowMeta& fields, const Indexes& indexes, const Conventions& conventions);
 
+/// The rule of the steps that hash a field's text: trimmed and padded as the field says, but with case told apart.
+ValueMeta hashing_rule(ValueMeta field);
+
 /// Throws a Data error for the first value that does not convert.
 Column converted(const Converter& converter, const Column& values);
 

@@ -94,7 +94,9 @@ class MemoryGroupBy final : public WithSettings<MemoryGroupBySettings> {
       if (std::find(used_.begin(), used_.end(), subject) == used_.end()) used_.push_back(subject);
     }
     used_layout_ = make_layout(fields_at(input, used_));
-    encoder_.emplace(exact_keys(*used_layout_, keys_, conventions()));
+    std::vector<ValueMeta> rules;
+    for (const std::size_t key : keys_) rules.push_back(hashing_rule((*used_layout_)[key]));
+    encoder_.emplace(*used_layout_, keys_, rules, conventions());
     aggregates_.emplace(settings().aggregates, Grouping::Hashed, *used_layout_, context());
     RowMeta output = fields_at(*used_layout_, keys_);
     aggregates_->add_fields_to(output);

@@ -1,8 +1,12 @@
 #include <algorithm>
+#include <cmath>
 
 #include "columns.h"
+#include "samovar/expr/text.h"
 #include "samovar/expr/unicode.h"
+#include "samovar/sdk/number_text.h"
 #include "samovar/sdk/step.h"
+#include "samovar/sdk/trim.h"
 
 namespace samovar::grouped {
 namespace {
@@ -49,16 +53,20 @@ class Normaliser final : public WithSettings<NormaliserSettings> {
     for (const auto& field : settings().fields) {
       moved.push_back(input.index_of(field.source));
       if (position_in(target_names, field.target) == targets_.size()) {
+        models_.push_back(moved.back());
         targets_.push_back(derived_field(input[moved.back()], field.target));
       }
       if (position_in(types, field.type) == sources_.size()) sources_.emplace_back();
-      sources_[position_in(types, field.type)].push_back({.index = moved.back()});
+      sources_[position_in(types, field.type)].push_back(moved.back());
       longest_type = std::max(longest_type, static_cast<int>(utf16_length(field.type)));
     }
     ColumnBuilder type_values(Type::String);
     for (std::size_t i = 0; i < types.size(); ++i) {
       type_values.append_text(types[i]);
-      bind_sources(sources_[i], types[i], input);
+      if (sources_[i].size() > targets_.size()) {
+        fail(ErrorKind::Invalid, "the type value {} has {} fields, but there are only {} new fields", quote(types[i]),
+             sources_[i].size(), targets_.size());
+      }
     }
     type_values_ = type_values.finish();
 
@@ -81,22 +89,6 @@ class Normaliser final : public WithSettings<NormaliserSettings> {
   }
 
  private:
-  struct Source {
-    std::size_t index = 0;
-    std::optional<Converter> converter{};
-  };
-
-  void bind_sources(std::vector<Source>& sources, const std::string& type, const RowMeta& input) const {
-    if (sources.size() > targets_.size()) {
-      fail(ErrorKind::Invalid, "the type value {} has {} fields, but there are only {} new fields", quote(type),
-           sources.size(), targets_.size());
-    }
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-      const ValueMeta& field = input[sources[i].index];
-      if (field.type != targets_[i].type) sources[i].converter.emplace(field, targets_[i].type, conventions());
-    }
-  }
-
   Batch normalised(const Batch& rows) const {
     Selection repeated;
     Selection types;
@@ -113,21 +105,43 @@ class Normaliser final : public WithSettings<NormaliserSettings> {
     columns.push_back(gather(type_values_, types));
     for (std::size_t target = 0; target < targets_.size(); ++target) {
       std::vector<Column> parts;
-      for (const std::vector<Source>& sources : sources_) parts.push_back(values_for(target, sources, rows));
+      for (const Indexes& sources : sources_) {
+        parts.push_back(target < sources.size() ? as_target(target, sources[target], rows)
+                                                : Column::constant(targets_[target].type, {}, rows.rows()));
+      }
       columns.push_back(gather(concat(parts), interleaved));
     }
     return {output_layout(), std::move(columns), repeated.size()};
   }
 
-  Column values_for(std::size_t target, const std::vector<Source>& sources, const Batch& rows) const {
-    if (target >= sources.size()) return Column::constant(targets_[target].type, {}, rows.rows());
-    const Source& source = sources[target];
-    return source.converter ? converted(*source.converter, rows.column(source.index)) : rows.column(source.index);
+  /// Kettle puts the values of all types into the new field as they are. A String field shows them without their masks,
+  /// and a lazy one reads their text as its own.
+  Column as_target(std::size_t target, std::size_t source, const Batch& rows) const {
+    const Column& values = rows.column(source);
+    const Column& model = rows.column(models_[target]);
+    if (values.type() == model.type()) return values;
+    if (model.type() == Type::String) {
+      return values.is_lazy() ? empty_to_null(values.stored()) : java_text(values, conventions());
+    }
+    if (model.is_lazy() && values.is_lazy()) return model.with_stored(values.stored());
+    const ValueMeta& field = rows.fields()[source];
+    if (model.type() == Type::Integer && is_numeric(field.type)) require_whole(field, values, targets_[target].name);
+    return converted(Converter(field, model.type(), conventions()), values);
+  }
+
+  void require_whole(const ValueMeta& field, const Column& values, const std::string& target) const {
+    const Column numbers = converted(Converter(field, Type::Number, conventions()), values);
+    for (const double number : numbers.cells<double>()) {
+      if (number == std::trunc(number)) continue;
+      fail(ErrorKind::Data, "{} is an Integer like its first field, so it cannot hold {} from the field {}",
+           quote(target), java_double_text(number), quote(field.name));
+    }
   }
 
   Indexes kept_;
+  Indexes models_;  ///< For each target, the field that it is a copy of.
   std::vector<ValueMeta> targets_;
-  std::vector<std::vector<Source>> sources_;  ///< For each type value, then for each target.
+  std::vector<Indexes> sources_;  ///< For each type value, then for each target.
   Column type_values_;
 };
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "columns.h"
+#include "lookup_table.h"
 #include "samovar/sdk/date_mask.h"
-#include "samovar/sdk/key_table.h"
 #include "samovar/sdk/plain_text.h"
 #include "samovar/sdk/step.h"
 #include "samovar/sdk/strings.h"
@@ -46,7 +46,7 @@ struct LookupSettings {
     options.add("from", from, "The step that gives the lookup rows.");
     options.list("lookup/key", keys, "The keys to match.");
     options.list("lookup/value", returned, "The fields to add.");
-    options.add("preserve_memory", preserve_memory, "Makes the next two options count.", "PRESERVE_MEMORY");
+    options.add("preserve_memory", preserve_memory, "Tell empty keys from null ones and trim none, and make the next two options count.", "PRESERVE_MEMORY");
     options.add("sorted_list", sorted_list, "Match under the case rule of an earlier sort of the lookup rows.",
                 "SORTED_LIST");
     options.add("integer_pair", integer_pair, "Require one Integer key and one Integer value.", "INTEGER_PAIR");
@@ -156,42 +156,39 @@ class StreamLookup final : public WithSettings<LookupSettings> {
       while (const std::optional<Batch> rows = streams.take()) write_defaults(*rows, streams);
       return;
     }
-    Reservation reservation(context().memory());
-    std::vector<Batch> entries;
+    LookupTable table(context().memory());
     for (std::optional<Batch> rows = std::exchange(first, {}); rows; rows = lookup.take()) {
-      entries.push_back(retainable(entries_of(*rows)));
-      // The entries are copied once into whole columns, and their keys once more into the table.
-      if (!reservation.try_grow(2 * retained_bytes(entries.back()) + table_bytes_per_key * rows->rows())) {
-        return answer_by_sorting(std::move(entries), reservation, streams);
-      }
+      const Batch values = values_of(*rows);
+      if (!table.add(lookup_keys_->encode(*rows), values)) return answer_by_sorting(table, streams);
     }
-    answer_by_hashing(std::move(entries), streams);
+    const std::vector<Column> values = table.take_values();
+    for_main_rows(streams, [&](const Batch& rows, const Column& keys) { write(rows, values, table.find(keys), streams); });
   }
 
  private:
-  static constexpr std::size_t table_bytes_per_key = 48;
-
   void bind_lookup(const RowMeta& lookup, const RowMeta& input, const Indexes& main_keys) {
     const bool sorted_list = settings().preserve_memory && settings().sorted_list;
+    // Kettle then matches the keys' serialised bytes.
+    const bool is_exact = settings().preserve_memory && !sorted_list;
+    Conventions matching = conventions();
+    matching.empty_is_null &= !is_exact;
     Indexes keys;
     std::vector<ValueMeta> rules;
     for (const auto& key : settings().keys) {
       keys.push_back(lookup.index_of(key.lookup_field));
       const ValueMeta& field = lookup[keys.back()];
-      rules.push_back({.type = field.type, .ordering = sorted_list ? field.ordering : Ordering{}});
+      rules.push_back(is_exact ? ValueMeta{.type = field.type} : sorted_list ? field : hashing_rule(field));
     }
     for (const auto& returned : settings().returned) values_.push_back(lookup.index_of(returned.field));
-    lookup_keys_.emplace(lookup, keys, rules, conventions());
-    main_keys_.emplace(input, main_keys, rules, conventions());
+    lookup_keys_.emplace(lookup, keys, rules, matching);
+    main_keys_.emplace(input, main_keys, rules, matching);
     RowMeta fields = fields_at(lookup, values_);
     const bool is_pair =
         keys.size() == 1 && fields.size() == 1 && rules[0].type == Type::Integer && fields[0].type == Type::Integer;
-    if (settings().preserve_memory && settings().integer_pair && !sorted_list && !is_pair) {
+    if (is_exact && settings().integer_pair && !is_pair) {
       fail(ErrorKind::Invalid, "integer_pair needs exactly one Integer key and one Integer value");
     }
-    value_fields_ = fields;
-    fields.add({.name = "key", .type = Type::Binary});
-    entry_layout_ = make_layout(std::move(fields));
+    value_layout_ = make_layout(std::move(fields));
   }
 
   void settle_layout(RowMeta fields, Streams& streams) {
@@ -204,12 +201,9 @@ class StreamLookup final : public WithSettings<LookupSettings> {
     }
   }
 
-  /// The returned values, then the key.
-  Batch entries_of(const Batch& rows) const {
+  Batch values_of(const Batch& rows) const {
     if (!lookup_keys_) fail(ErrorKind::Failure, "the rows of step {} have no fields", quote(settings().from.name));
-    std::vector<Column> columns = columns_at(rows, values_);
-    columns.push_back(lookup_keys_->encode(rows));
-    return {entry_layout_, std::move(columns), rows.rows()};
+    return {value_layout_, columns_at(rows, values_), rows.rows()};
   }
 
   /// Calls `act` with the main rows and their keys, up to the first key that does not convert.
@@ -224,35 +218,12 @@ class StreamLookup final : public WithSettings<LookupSettings> {
     }
   }
 
-  void answer_by_hashing(std::vector<Batch> entries, Streams& streams) {
-    KeyTable table;
-    Selection last_rows;
-    std::uint32_t count = 0;
-    for (const Batch& part : entries) {
-      const Selection ids = table.insert(part.columns().back().cells<Text>());
-      last_rows.resize(table.size());
-      for (const std::uint32_t id : ids) last_rows[id] = count++;
+  void answer_by_sorting(LookupTable& table, Streams& streams) {
+    SortedLookup sorted(context(), *value_layout_, false);
+    table.move_to(sorted);
+    while (const std::optional<Batch> rows = streams.info(settings().from).take()) {
+      sorted.define(lookup_keys_->encode(*rows), columns_at(*rows, values_));
     }
-    std::vector<Column> values;
-    for (std::size_t i = 0; i < values_.size(); ++i) {
-      std::vector<Column> parts;
-      for (const Batch& part : entries) parts.push_back(part.column(i));
-      values.push_back(table.size() == count ? concat(parts) : gather(concat(parts), last_rows));
-    }
-    entries.clear();
-    for_main_rows(streams, [&](const Batch& rows, const Column& keys) {
-      write(rows, values, table.find(keys.cells<Text>()), streams);
-    });
-  }
-
-  void answer_by_sorting(std::vector<Batch> entries, Reservation& reservation, Streams& streams) {
-    SortedLookup sorted(context(), value_fields_, false);
-    const auto define = [&](const Batch& part) {
-      sorted.define(part.columns().back(), {part.columns().begin(), part.columns().end() - 1});
-    };
-    for (Batch& part : entries) define(std::exchange(part, {}));
-    reservation.resize(0);
-    while (const std::optional<Batch> rows = streams.info(settings().from).take()) define(entries_of(*rows));
     for_main_rows(streams, [&](const Batch& rows, const Column& keys) { sorted.ask(rows, keys); });
     sorted.answer([&](const Batch& rows, const std::vector<Column>& values, const Selection& found) {
       write(rows, values, found, streams);
@@ -295,8 +266,7 @@ class StreamLookup final : public WithSettings<LookupSettings> {
   }
 
   Indexes values_;
-  RowMeta value_fields_;
-  Layout entry_layout_;
+  Layout value_layout_;
   std::optional<KeyEncoder> lookup_keys_;
   std::optional<MainKeys> main_keys_;
   RowMeta found_fields_;

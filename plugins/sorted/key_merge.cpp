@@ -14,10 +14,13 @@ std::vector<KeyEncoder> bind_merge_keys(const std::vector<MergeSource>& sources,
   std::vector<ValueMeta> rules;
   for (const MergeSource& source : sources) {
     const RowMeta& fields = binding.info(source.step);
-    indexes.emplace_back(fields.indexes_of(source.keys)).resize(count);
+    indexes.emplace_back();
+    if (fields.empty()) continue;
+    indexes.back() = fields.indexes_of(source.keys);
+    indexes.back().resize(count);
     for (std::size_t key = 0; key < count; ++key) {
       const ValueMeta& field = fields[indexes.back()[key]];
-      if (indexes.size() == 1) rules.push_back(field);
+      if (rules.size() == key) rules.push_back(field);
       rules[key].type = comparison_type(rules[key].type, field.type);
     }
   }
@@ -31,7 +34,12 @@ std::vector<KeyEncoder> bind_merge_keys(const std::vector<MergeSource>& sources,
 
 KeyMerge::KeyMerge(const std::vector<MergeSource>& sources, const std::vector<KeyEncoder>& keys, Streams& streams) {
   for (const MergeSource& source : sources) {
-    sides_.push_back({{streams.info(source.step), keys[sides_.size()]}, source.step.name});
+    Input& input = streams.info(source.step);
+    if (input.layout()->empty() && !source.keys.empty() && input.take()) {
+      fail(ErrorKind::Invalid, "the key {} is not in the rows from {}, which have no fields", quote(source.keys.front()),
+           quote(source.step.name));
+    }
+    sides_.push_back({{input, keys[sides_.size()]}, source.step.name});
   }
 }
 

@@ -15,7 +15,7 @@ struct MergeSource {
 };
 
 /// One encoder for each source, all under the rules of the first source's keys. As in Kettle, keys that some source
-/// has no counterpart for do not count.
+/// has no counterpart for do not count. A source may have no fields, as long as it has no rows either.
 std::vector<KeyEncoder> bind_merge_keys(const std::vector<MergeSource>& sources, const Binding& binding,
                                         const Conventions& conventions);
 

@@ -17,8 +17,10 @@ struct MultiwayMergeJoinSettings {
 
   void declare(Options& options) {
     options.add("number_input", count, "How many streams there are, at most 1000.");
-    steps.resize(std::clamp(count, 0, most_streams));
+    options.list("injected/step", "", steps, "Streams that take the place of the first numbered ones.", "INPUT_STEPS");
+    steps.resize(std::max<std::size_t>(steps.size(), std::clamp(count, 0, most_streams)));
     for (std::size_t index = 0; index < steps.size(); ++index) {
+      if (!steps[index].name.empty()) continue;
       options.add("step" + std::to_string(index), steps[index], "A stream to join; the tags go on with the count.");
     }
     options.list("keys/key", "", keys, "For each stream, its keys joined by commas.", "KEY_FIELDS");
@@ -38,7 +40,7 @@ class MultiwayMergeJoin : public WithSettings<MultiwayMergeJoinSettings, SortedJ
   Plan plan() const override {
     if (settings().count > most_streams || settings().keys.size() < settings().steps.size()) {
       fail(ErrorKind::Invalid, "there are {} streams and {} lists of keys, but each of at most {} streams needs one",
-           settings().count, settings().keys.size(), most_streams);
+           std::max<std::int64_t>(settings().count, std::ssize(settings().steps)), settings().keys.size(), most_streams);
     }
     const std::vector<std::string> enabled = senders(context());
     const TransMeta& meta = context().flow().meta();

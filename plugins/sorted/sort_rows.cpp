@@ -77,7 +77,7 @@ class SortRows : public WithSettings<SortRowsSettings> {
       std::size_t finished_rows = 0;
       bool group_ends = false;
       if (group_keys_) {
-        const Selection starts = groups_.starts(group_keys_->encode(*batch));
+        const Selection starts = group_starts(*batch);
         columns.push_back(number_groups(starts, batch->rows()));
         group_ends = !starts.empty();
         finished_rows = group_ends ? starts.back() : 0;
@@ -100,6 +100,19 @@ class SortRows : public WithSettings<SortRowsSettings> {
     for (const std::size_t index : key_fields_) columns[index] = columns[index].resolve(errors);
     errors.throw_first();
     return columns;
+  }
+
+  /// Kettle does not look at the key of a later group's second row, so a lone row is sorted with the next group.
+  Selection group_starts(const Batch& batch) {
+    Selection starts;
+    for (const std::uint32_t start : groups_.starts(group_keys_.value().encode(batch))) {
+      const std::size_t row = rows_read_ + start;
+      if (row == unchecked_row_) continue;
+      starts.push_back(start);
+      if (row > 0) unchecked_row_ = row + 1;
+    }
+    rows_read_ += batch.rows();
+    return starts;
   }
 
   /// Presorted groups are numbered, and the number leads the key, so that one sort serves many small groups.
@@ -131,6 +144,8 @@ class SortRows : public WithSettings<SortRowsSettings> {
   std::optional<KeyEncoder> keys_;
   std::optional<KeyEncoder> group_keys_;
   RunFinder groups_;
+  std::size_t rows_read_ = 0;
+  std::optional<std::size_t> unchecked_row_;
   std::int64_t group_number_ = 0;
 };
 

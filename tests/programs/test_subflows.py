@@ -184,6 +184,15 @@ class SubFlowTest(ProgramTest):
         self.run_main(transformation(names=numbers, call=call, out=DUMMY))
         self.assertEqual([field["name"] for field in self.out()["fields"]], ["a2", "7"])
 
+    def test_injection_names_the_streams_of_a_multiway_join(self) -> None:
+        join = "MultiwayMergeJoin", "<number_input>1</number_input><step0>stale</step0>"
+        self.write("sub.ktr", graph("a>t b>t", a=grid("x", "1", "2"), b=grid("y", "2"), t=join))
+        call = injecting(("INPUT_STEPS", "steps", "v"), ("KEY_FIELDS", "keys", "v"))
+        self.run_main(graph("steps>call keys>call call>out", steps=grid("v", "b", "a"), keys=grid("v", "y", "x"),
+                            call=call, out=DUMMY))
+        self.assertEqual([field["name"] for field in self.out()["fields"]], ["y", "x"])
+        self.assertEqual(self.out()["rows"], [["2", "2"]])
+
     def test_stale_injection_lines_are_passed_over(self) -> None:
         self.write("sub.ktr", transformation(t=grid("a", "1"), end=DUMMY))
         kind, options = injecting(("TYPE", "", "Integer"), ("NAME", "gone", "v"))

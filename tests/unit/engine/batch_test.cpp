@@ -61,6 +61,23 @@ TEST(Batch, MovingRowsKeepsTheirValues) {
   EXPECT_TRUE(folder.files().empty()) << "a spill file has no name";
 }
 
+TEST(SpillFile, PacksCloseValuesAndKeepsFarOnes) {
+  const Scratch folder;
+  MemoryBudget budget(1, folder.path());
+  SpillFile file(budget);
+  std::vector<Row> close;
+  for (int row = 0; row < 1000; ++row) close.push_back({1'000'000'000 + row % 200, "abc"});
+  EXPECT_EQ(rows_of(file.read(file.write(batch_of("i Integer, s String", close)))), close);
+  EXPECT_LT(budget.spilled_bytes(), 4100U);
+
+  for (int bits = 0; bits < 64; ++bits) {
+    const std::int64_t far = INT64_MAX >> bits;
+    const std::vector<Row> rows{{far, Decimal(-far), std::string(static_cast<std::size_t>(bits) * 5, 'x')},
+                                {-far - 1, Decimal(far, -bits), std::string(static_cast<std::size_t>(bits), 'y')}};
+    ASSERT_EQ(rows_of(file.read(file.write(batch_of("i Integer, d BigNumber, s String", rows)))), rows);
+  }
+}
+
 TEST(Batch, AFewRowsLetGoOfALargeBuffer) {
   const Batch batch = batch_of("s String", std::vector<Row>(1000, {std::string(1000, 'x')}));
   EXPECT_GT(batch.memory(), 1'000'000U);

@@ -62,13 +62,50 @@ TEST(Denormaliser, RanksNumbersAsNumbersAndJoinsLaterNulls) {
             (Rows{{"10", "9,null,10", "4"}}));
 }
 
-TEST(Normaliser, ConvertsToTheTypeOfTheFirstField) {
-  const auto field = [](const std::string& name) {
-    return tag("field", tag("name", name) + tag("value", name) + tag("norm", "v"));
+TEST(Normaliser, ConvertsToTheTypeOfTheFirstFieldWithoutLoss) {
+  const auto moving = [](const std::vector<std::string>& names) {
+    std::string xml;
+    for (const std::string& name : names)
+      xml += tag("field", tag("name", name) + tag("value", name) + tag("norm", "v"));
+    return tag("typefield", "t") + tag("fields", xml);
   };
-  EXPECT_EQ(output(batch_of("n Number, i Integer", {{0.5, 2}}), "Normaliser",
-                   tag("typefield", "t") + tag("fields", field("n") + field("i"))),
-            (Rows{{"n", 0.5}, {"i", 2.0}}));
+  const Batch numbers = batch_of("n Number, i Integer", {{0.5, 2}});
+  EXPECT_EQ(output(numbers, "Normaliser", moving({"n", "i"})), (Rows{{"n", 0.5}, {"i", 2.0}}));
+  expect_failure(numbers, "Normaliser", moving({"i", "n"}), "cannot hold 0.5 from the field 'n'");
+  EXPECT_EQ(
+      output(batch_of("s String, n Number, b Boolean", {{"x", 2.0, true}}), "Normaliser", moving({"s", "n", "b"})),
+      (Rows{{"s", "x"}, {"n", "2.0"}, {"b", "true"}}));
+}
+
+Batch with_first_field_trimmed(const Batch& rows) {
+  RowMeta fields = rows.fields();
+  fields[0].trim = Trim::Both;
+  return rows.extended(make_layout(std::move(fields)), {});
+}
+
+TEST(MemoryGroupBy, ObeysTheTrimmingOfAKey) {
+  const Batch input = with_first_field_trimmed(batch_of("k String", {{"a "}, {" a"}, {"A"}}));
+  EXPECT_EQ(output(input, "MemoryGroupBy", grouping({"k"}, {{"COUNT_ANY", ""}})), (Rows{{"a ", 2}, {"A", 1}}));
+}
+
+TEST(StreamLookup, MatchesExactlyOnlyWhenItPreservesMemory) {
+  const auto found = [](const std::string& preserve) {
+    TestFlow flow;
+    flow.source("table", with_first_field_trimmed(batch_of("k String, v Integer", {{"a", 1}, {Value(), 2}})));
+    with_step(flow, batch_of("k String", {{"a "}, {""}, {Value()}}), "StreamLookup",
+              lookup_of_v("Integer", "0") + tag("preserve_memory", preserve));
+    return output_of(flow.hop("table", "it"));
+  };
+  EXPECT_EQ(found("N"), (Rows{{"a ", 1}, {"", 2}, {Value(), 2}}));
+  EXPECT_EQ(found("Y"), (Rows{{"a ", 0}, {"", 0}, {Value(), 2}}));
+}
+
+TEST(StreamLookup, AnEmptyTextIsANullKeyOfAnotherType) {
+  TestFlow flow;
+  flow.source("table", batch_of("k Integer, v Integer", {{Value(), 2}})).hop("table", "it");
+  with_step(flow, batch_of("k String", {{""}}), "StreamLookup",
+            lookup_of_v("Integer", "") + tag("preserve_memory", "Y"));
+  EXPECT_EQ(output_of(flow), (Rows{{"", 2}}));
 }
 
 TEST(StreamLookup, ADefaultTakesTheTypeOfTheFieldThatIsReturned) {

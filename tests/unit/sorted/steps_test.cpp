@@ -36,7 +36,7 @@ Rows rows_to_sort(std::size_t round, int count) {
   std::mt19937 random(round);
   Rows rows;
   for (int row = 0, group = 0; row < count; ++row) {
-    if (random() % 300 == 0) group = static_cast<int>(random() % 5);
+    if (row % 2 == 0 && random() % 150 == 0) group = static_cast<int>(random() % 5);
     rows.push_back({group, static_cast<int>(random() % (round % 2 == 0 ? 7 : 1000)),
                     row % 5 == 0 ? Value() : std::string(random() % 60, 'x') + std::to_string(row),
                     Decimal(row, row % 3 * 100)});
@@ -69,6 +69,19 @@ TEST(SortRows, SortsAndDeduplicatesEachPresortedGroupOnItsOwn) {
       std::unique_copy(first, end, std::back_inserter(expected), [](auto& a, auto& b) { return a[1] == b[1]; });
     }
     ASSERT_TRUE(sorted == expected) << "round " << round;
+  }
+}
+
+TEST(SortRows, SortsALonePresortedRowWithTheNextGroup) {
+  const auto rows_in = [](const std::vector<int>& groups) {
+    Rows rows;
+    for (const int group : groups) rows.push_back({group, 0, Value(), Value()});
+    return rows;
+  };
+  for (std::size_t round = 0; round < 4; ++round) {
+    EXPECT_EQ(sorted_by_step(round, rows_in({1, 2, 3, 3, 4, 4, 5}),
+                             "<fields>" + sort_key("group", "<presorted>Y</presorted>") + "</fields>"),
+              rows_in({1, 3, 3, 2, 4, 4, 5}));
   }
 }
 
@@ -182,6 +195,22 @@ TEST(MergeJoin, ToleratesADescendingListAgainstItsMaximum) {
   TestFlow flow;
   ASSERT_TRUE(connect(flow, {{{9, 0}, {5, 1}, {{}, 2}}, {{9, 0}}}, "MergeJoin", merge_join("INNER")).run().success);
   EXPECT_EQ(flow.rows("join"), (Rows{{9, 0, 9, 0}}));
+}
+
+TEST(MergeJoin, ASideWithoutRowsNeedsNoFields) {
+  const auto run = [](const std::string& type, const std::string& options, std::size_t bare_rows) {
+    TestFlow flow;
+    connect(flow, {{{1, 0}}}, type, options).source("s1", Batch(make_layout({}), {}, bare_rows)).hop("s1", "join");
+    return flow.run().success ? flow.rows("join") : Rows{{"failed"}};
+  };
+  const auto diff = [](const std::string& reference, const std::string& compare) {
+    return "<reference>" + reference + "</reference><compare>" + compare +
+           "</compare><keys><key>k</key></keys><values><value>n</value></values><flag_field>f</flag_field>";
+  };
+  EXPECT_EQ(run("MergeJoin", merge_join("LEFT OUTER"), 0), (Rows{{1, 0}}));
+  EXPECT_EQ(run("MergeJoin", merge_join("LEFT OUTER"), 1), (Rows{{"failed"}}));
+  EXPECT_EQ(run("MergeRows", diff("s0", "s1"), 0), (Rows{{1, 0, "deleted"}}));
+  EXPECT_EQ(run("MergeRows", diff("s1", "s0"), 0), (Rows{{1, 0, "new"}}));
 }
 
 TEST(SortedMerge, EqualsAStableSortOfItsInputsFromLastToFirst) {
