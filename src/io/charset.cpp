@@ -67,7 +67,9 @@ std::string system_name_of(std::string_view java_name) {
 class DecodingSource final : public ByteSource {
  public:
   DecodingSource(std::unique_ptr<ByteSource> source, const Charset& charset, std::string_view file)
-      : source_(std::move(source)), transcoder_(charset, Direction::Decode, file) {}
+      : source_(std::move(source)), transcoder_(charset, Direction::Decode, file) {
+    transcoder_.expect_much();
+  }
 
   std::size_t read(std::span<char> into) override {
     while (position_ == text_.size()) {
@@ -106,7 +108,9 @@ class DecodingSource final : public ByteSource {
 class EncodingSink final : public ByteSink {
  public:
   EncodingSink(std::unique_ptr<ByteSink> sink, const Charset& charset, std::string_view file)
-      : sink_(std::move(sink)), transcoder_(charset, Direction::Encode, file) {}
+      : sink_(std::move(sink)), transcoder_(charset, Direction::Encode, file) {
+    transcoder_.expect_much();
+  }
 
   void write(std::string_view text) override { pass(text, false); }
   void finish() override {

@@ -37,11 +37,7 @@ iconv_t open_converter(const std::string& to, const std::string& from) {
 }
 
 Transcoder::Transcoder(const Charset& charset, Direction direction, std::string_view file, std::int64_t first_line)
-    : charset_(charset),
-      decodes_(direction == Direction::Decode),
-      file_(file),
-      line_(first_line),
-      wants_table_(!file.empty()) {}
+    : charset_(charset), decodes_(direction == Direction::Decode), file_(file), line_(first_line) {}
 
 Transcoder::~Transcoder() {
   if (converter_ != nullptr) iconv_close(converter_);

@@ -20,7 +20,7 @@ class Transcoder {
   Transcoder& operator=(const Transcoder&) = delete;
   ~Transcoder();
 
-  /// Makes a slower start worth while. A transcoder for a file expects much by itself.
+  /// Makes a slower start worthwhile.
   void expect_much() { wants_table_ = true; }
 
   /// Appends to `output` and consumes from `input`. It leaves a character that is cut off, unless this is the last
@@ -46,7 +46,7 @@ class Transcoder {
   std::int64_t line_;
   bool has_started_ = false;
   iconv_t converter_ = nullptr;
-  bool wants_table_;
+  bool wants_table_ = false;
   std::unique_ptr<const ByteTable> table_;
 };
 

@@ -49,10 +49,10 @@ std::uint64_t join_digits(std::uint64_t word) {
   return unsigned_size > 0;
 }
 
-/// Nine to 18 characters, so that the digits fit 63 bits.
+/// Up to 19 characters after the sign, so that the digits fit 64 bits.
 [[gnu::always_inline]] inline bool read_longer(std::string_view text, char point, Plain& plain) {
-  if (text.empty() || text.size() > 18) return false;
-  plain.negative = text[0] == '-';
+  plain.negative = text.starts_with('-');
+  if (text.empty() || text.size() > (plain.negative ? 20 : 19)) return false;
   const char* fraction = nullptr;
   for (const char& byte : text.substr(static_cast<int>(plain.negative))) {
     if (const auto digit = static_cast<unsigned char>(byte - '0'); digit <= 9) {
@@ -64,7 +64,7 @@ std::uint64_t join_digits(std::uint64_t word) {
     }
   }
   plain.scale = fraction == nullptr ? 0 : static_cast<int>(text.end() - fraction);
-  return true;
+  return plain.digits <= INT64_MAX;
 }
 
 [[gnu::always_inline]] inline bool read_plain(const Text& cell, char point, Plain& plain) {

@@ -109,6 +109,9 @@ TEST_F(Streams, CharsetsRoundTripHoweverTheBytesArrive) {
 }
 
 TEST_F(Streams, LongStreamsAgreeWithSingleCharacters) {
+  const auto read = [&](const std::string& name, const std::string& bytes) {
+    return charset(name).decoding(memory_source(bytes), "a")->read_rest(1 << 20, "a");
+  };
   std::mt19937 random(4);
   for (const auto& [name, letters] : std::vector<std::pair<std::string, Names>>{
            {"Cp1252", {"€", "é"}}, {"IBM037", {"é", "\n"}}, {"GBK", {"北", "é"}}, {"UTF-16LE", {"北", "😀"}}}) {
@@ -124,10 +127,10 @@ TEST_F(Streams, LongStreamsAgreeWithSingleCharacters) {
     sink->write(text);
     sink->finish();
     EXPECT_TRUE(scratch.read("a") == bytes) << name;
-    EXPECT_TRUE(chosen.decoding(memory_source(bytes), "a")->read_rest(text.size(), "a") == text) << name;
+    EXPECT_TRUE(read(name, bytes) == text) << name;
   }
-  EXPECT_EQ(charset("windows-1258").decode("a\xEC", "f"), "a\u0301");
-  EXPECT_TRUE(fails_with("line 2: the byte 0x81", [&] { charset("Cp1252").decode("\xE9\n\x81", "f"); }));
+  EXPECT_EQ(read("windows-1258", "a\xEC"), "a\u0301");
+  EXPECT_TRUE(fails_with("line 2: the byte 0x81", [&] { read("Cp1252", "\xE9\n\x81"); }));
 }
 
 TEST_F(Streams, BadCharactersAreNamedOrOnRequestReplaced) {
