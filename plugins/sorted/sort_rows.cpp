@@ -57,6 +57,7 @@ class SortRows : public WithSettings<SortRowsSettings> {
       }
       const std::size_t index = key_fields_.emplace_back(fields.index_of(key.name));
       fields[index].ordering = {!key.ascending, !key.case_sensitive, key.collate, key.collate ? key.strength : 0};
+      fields[index].lazy_mask.reset();
       if (key.presorted) presorted.push_back(index);
     }
     RowMeta sorted = fields;

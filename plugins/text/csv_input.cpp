@@ -104,7 +104,7 @@ class CsvReader : public WithSettings<CsvSettings, ReaderStep> {
     RowMeta layout;
     for (CsvField field : settings().fields) {
       field.meta.encoding = context().expand(settings().encoding);
-      if (settings().is_lazy) field.meta.lazy_mask = field.meta.mask;
+      field.meta.lazy_mask = field.meta.mask;
       add_field(layout, std::move(field.meta));
     }
     if (adds_filename()) layout.add({.name = settings().filename_field.raw});

@@ -79,7 +79,7 @@ class FixedInput final : public WithSettings<FixedSettings, ReaderStep> {
     RowMeta layout;
     for (FixedField field : settings().fields) {
       field.meta.encoding = context().expand(settings().encoding);
-      if (settings().is_lazy) field.meta.lazy_mask = field.meta.mask;
+      field.meta.lazy_mask = field.meta.mask;
       add_field(layout, std::move(field.meta));
     }
     return layout;

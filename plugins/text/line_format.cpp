@@ -37,6 +37,17 @@ Column fit_to_length(const Column& texts, const ValueMeta& format, bool cuts) {
   });
 }
 
+/// Kettle writes nothing for a null number, but pads one that is null only once its lazily read text is converted.
+Column pad_empty_numbers(const Column& texts, const Column& read, const ValueMeta& format) {
+  const bool is_padded =
+      format.pad_output && format.length > 0 && (format.type == Type::Integer || format.type == Type::Number);
+  if (!is_padded || texts.validity() == nullptr) return texts;
+  const std::string blanks(format.length, ' ');
+  return remake(texts, [&](const Text& cell, std::size_t row, Arena& arena) {
+    return texts.is_null(row) && !read.is_null(row) ? arena.text(blanks) : cell;
+  });
+}
+
 /// Puts `null_text` in the rows of `texts` where `values` is null.
 Column show_nulls(const Column& texts, const Column& values, std::string_view null_text, bool empty_is_null) {
   const Column& held = values.stored();
@@ -123,7 +134,11 @@ Column LineFormat::text_of(const Field& field, const Column& values) const {
   if (values.type() == Type::Binary) return keeps_bytes_ ? values : field.formatter.format(values);
   if (copies_text(field, values)) return values.stored();
   if (options_.is_fast_dump) return java_text(values, conventions_);
-  if (values.type() != Type::String) return field.formatter.format(values);
+  if (values.type() != Type::String) {
+    const Column texts = field.formatter.format(values);
+    return values.is_lazy() && field.null_text.empty() ? pad_empty_numbers(texts, values.stored(), field.format)
+                                                       : texts;
+  }
   const Column trimmed = field.format.trim == Trim::None ? values : trim_texts(values, field.format.trim);
   // An inherited length only pads (safer-text-output-inherited-length-does-not-cut).
   const bool has_length = field.format.length >= (field.cuts ? 0 : 1);

@@ -156,8 +156,9 @@ Column Parser::defer(Column texts, std::shared_ptr<const RowOrigin> origin) cons
 }
 
 bool keeps_lazy_text(const ValueMeta& field, const Column& values) {
-  if (!values.is_lazy() || field.trim != Trim::None) return false;
+  if (!values.is_lazy()) return false;
   const ValueMeta& read = values.lazy_conversion()->field();
+  if (field.trim != Trim::None || read.trim != Trim::None) return false;
   if (is_temporal(field.type)) return field.mask == read.mask;
   if (!is_numeric(field.type)) return true;
   // Kettle compares the field with a String copy of it, which has no length or precision, while an Integer's precision

@@ -99,6 +99,28 @@ TEST_F(FileSteps, TheRowsBeforeABadLazyValueAreWrittenAndPassedOn) {
   EXPECT_EQ(flow->rows("step"), (Rows{{1}, {2}}));
 }
 
+TEST_F(FileSteps, WhatACsvFileGaveIsWrittenAsKettleDoes) {
+  scratch.write("in", "1.2345, 2020-1-2 \n,\n");
+  const auto copy = [&](const char* is_lazy) {
+    const auto fields = [](const std::string& number, const std::string& date) {
+      return tag("fields",
+                 tag("field", tag("name", "n") + tag("type", "Number") + number) +
+                     tag("field", tag("name", "d") + tag("type", "Date") + tag("format", "yyyy-MM-dd") + date));
+    };
+    result_of(new_flow()
+                  .step("in", "CsvInput",
+                        tag("filename", "in") + tag("separator", ",") + tag("lazy_conversion", is_lazy) +
+                            fields(tag("format", "#.#"), tag("trim_type", "both")))
+                  .step("step", "TextFileOutput",
+                        tag("separator", "|") + tag("file", tag("name", "out")) +
+                            fields(tag("format", "0.00") + tag("length", "3"), ""))
+                  .hop("in", "step"));
+    return scratch.read("out");
+  };
+  EXPECT_EQ(copy("N"), "1.2345|2020-01-02\n|\n");
+  EXPECT_EQ(copy("Y"), "1.2345|2020-01-02\n   |\n");
+}
+
 TEST_F(FileSteps, CopiesThatShareAFileMustAppend) {
   const Batch rows = batch_of("n Integer", {{1}, {1}});
   const auto options = [](const char* appends) {
