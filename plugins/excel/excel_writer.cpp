@@ -13,14 +13,18 @@ struct WriterField {
   void declare(Options& options) {
     options.add("name", output.name, "The incoming field.", "NAME");
     declare_idle(options, "type", "TYPE");
-    options.add("title", output.title, "Its title, if not its name.", "FIELDTITLE");
+    options.add("title", output.title, "Its title, if not its name.", "TITLE|FIELDTITLE");
     options.add("format", output.format, "The number format of its cells, as Excel spells it.", "FORMAT");
-    options.add("styleCell", style_cell, "A cell whose style its cells get, such as B2 or Styles!B2.", "STYLECELL");
-    options.add("titleStyleCell", title_style_cell, "A cell whose style its title gets.", "TITLESTYLE");
-    options.add("formula", output.is_formula, "Whether its values are formulas.", "FORMULA");
-    options.add("hyperlinkField", output.link_field, "A field with each cell's link.", "HYPERLINKFIELD");
-    options.add("commentField", output.comment_field, "A field with each cell's comment; xlsx only.", "CELLCOMMENT");
-    options.add("commentAuthorField", output.author_field, "A field with the comment's author.", "COMMENTAUTHOR");
+    options.add("styleCell", style_cell, "A cell whose style its cells get, such as B2 or Styles!B2.",
+                "STYLE_FROM_CELL|STYLECELL");
+    options.add("titleStyleCell", title_style_cell, "A cell whose style its title gets.",
+                "HEADERFOOTER_STYLE_FROM_CELL|TITLESTYLE");
+    options.add("formula", output.is_formula, "Whether its values are formulas.", "CONTAINS_FORMULA|FORMULA");
+    options.add("hyperlinkField", output.link_field, "A field with each cell's link.", "HYPERLINK|HYPERLINKFIELD");
+    options.add("commentField", output.comment_field, "A field with each cell's comment; xlsx only.",
+                "CELL_COMMENT|CELLCOMMENT");
+    options.add("commentAuthorField", output.author_field, "A field with the comment's author.",
+                "CELL_COMMENT_AUTHOR|COMMENTAUTHOR");
   }
 };
 
@@ -44,19 +48,29 @@ struct WriterSettings {
   void declare(Options& options) {
     writing.declare(options);
     options.list("fields/field", fields, "The fields to write; all if there are none.");
-    options.add("file/if_file_exists", if_file_exists, "With new, an existing file is replaced; else it is reused.");
-    options.add("file/if_sheet_exists", if_sheet_exists, "With new, an existing sheet is replaced; else it is reused.");
-    options.add("makeSheetActive", activates, "Whether the workbook opens at this sheet.");
-    options.add("template/sheet_enabled", copies_sheet, "Whether a new sheet starts as a copy of another.");
-    options.add("template/sheetname", model_sheet, "That sheet.");
-    options.add("template/hidden", hides_model, "Whether that sheet is hidden afterwards.");
-    options.add("startingCell", start, "The first cell to write, if not A1.");
-    options.add("rowWritingMethod", row_method, "With push, existing rows move down; else they are overwritten.");
-    options.add("leaveExistingStylesUnchanged", keeps_styles, "Whether cells that exist keep their styles.");
-    options.add("appendLines", appends, "Whether rows go below the last one of a reused sheet.");
-    options.add("appendOmitHeader", omits_header, "Whether a reused sheet gets no header.");
-    options.add("appendOffset", offset, "How many rows further down to start in a reused sheet; may be negative.");
-    options.add("appendEmpty", gap, "How many empty rows to leave first in a reused sheet.");
+    options.add("file/if_file_exists", if_file_exists, "With new, an existing file is replaced; else it is reused.",
+                "IF_OUTPUT_FILE_EXISTS");
+    options.add("file/if_sheet_exists", if_sheet_exists, "With new, an existing sheet is replaced; else it is reused.",
+                "IF_SHEET_EXISTS_IN_OUTPUT");
+    options.add("makeSheetActive", activates, "Whether the workbook opens at this sheet.", "MAKE_SHEET_ACTIVE");
+    options.add("template/sheet_enabled", copies_sheet, "Whether a new sheet starts as a copy of another.",
+                "USE_TEMPLATE_FOR_NEW_SHEETS");
+    options.add("template/sheetname", model_sheet, "That sheet.", "TEMPLATE_SHEET");
+    options.add("template/hidden", hides_model, "Whether that sheet is hidden afterwards.", "HIDE_TEMPLATE_SHEET");
+    options.add("startingCell", start, "The first cell to write, if not A1.", "START_WRITING_AT_CELL");
+    options.add("rowWritingMethod", row_method, "With push, existing rows move down; else they are overwritten.",
+                "WHEN_WRITING_ROWS");
+    options.add("leaveExistingStylesUnchanged", keeps_styles, "Whether cells that exist keep their styles.",
+                "LEAVE_STYLES_UNCHANGED");
+    declare_idle(options, "file/stream_data", "STREAM_XSLX_DATA");
+    declare_idle(options, "forceFormulaRecalculation", "FORCE_FORMULA_RECALC");
+    options.add("appendLines", appends, "Whether rows go below the last one of a reused sheet.",
+                "START_WRITING_AT_SHEET_END");
+    options.add("appendOmitHeader", omits_header, "Whether a reused sheet gets no header.", "OMIT_HEADER");
+    options.add("appendOffset", offset, "How many rows further down to start in a reused sheet; may be negative.",
+                "OFFSET_BY_ROWS");
+    options.add("appendEmpty", gap, "How many empty rows to leave first in a reused sheet.",
+                "BEGIN_BY_WRITING_EMPTY_LINES");
   }
 
   std::vector<OutputField> output_fields() const {

@@ -146,7 +146,8 @@ void OutputNaming::declare(Options& options) {
   options.add("file/extention", extension, "The extension, which is added after a dot.", "EXTENSION");
   options.add("file/add_date", add_date, "Whether the name gets the date, as _yyyyMMdd.", "INC_DATE_IN_FILENAME");
   options.add("file/add_time", add_time, "Whether the name gets the time, as _HHmmss.", "INC_TIME_IN_FILENAME");
-  options.add("file/SpecifyFormat", use_mask, "Whether a mask gives date and time instead.", "SPECIFY_DATE_FORMAT");
+  options.add("file/SpecifyFormat", use_mask, "Whether a mask gives date and time instead.",
+              "SPECIFY_DATE_FORMAT|SPEFICY_FORMAT");
   options.add("file/date_time_format", mask, "The mask for date and time in the name.", "DATE_FORMAT");
   options.add("file/split", add_copy, "Whether the name gets the number of the step's copy.", "INC_STEPNR_IN_FILENAME");
   options.add("file/haspartno", add_partition, "Whether the name gets the partition.", "INC_PARTNR_IN_FILENAME");

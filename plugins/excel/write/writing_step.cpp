@@ -54,30 +54,38 @@ Format format_of(const std::string& name) {
 
 void WritingOptions::declare(Options& options) {
   options.add("file/name", name, "The file's name, without its extension.", "FILENAME");
-  // Not OutputNaming::declare, whose injection keys are those of Text file output.
+  // Not OutputNaming::declare, whose injection keys are those of Text file output. Of two keys, the first is Excel
+  // output's and the second Excel writer's.
   options.add("file/extention", naming.extension, "The extension; xlsx and xlsm give xlsx, any other xls.",
               "EXTENSION");
-  options.add("file/split", naming.add_copy, "Adds the number of the step's copy to the name.", "STEP_NR_IN_FILENAME");
-  options.add("file/add_date", naming.add_date, "Adds the date to the name, as _yyyyMMdd.", "DATE_IN_FILENAME");
-  options.add("file/add_time", naming.add_time, "Adds the time to the name, as _HHmmss.", "TIME_IN_FILENAME");
-  options.add("file/SpecifyFormat", naming.use_mask, "Adds them by a mask instead.", "DATE_FORMAT_SPECIFIED");
-  options.add("file/date_time_format", naming.mask, "That mask.", "DATE_FORMAT");
-  options.add("file/splitevery", split_every, "The data rows of each numbered file, or 0 for one file.", "SPLIT_EVERY");
+  options.add("file/split", naming.add_copy, "Adds the number of the step's copy to the name.",
+              "STEP_NR_IN_FILENAME|INCLUDE_STEPNR_IN_FILENAME");
+  options.add("file/add_date", naming.add_date, "Adds the date to the name, as _yyyyMMdd.",
+              "DATE_IN_FILENAME|INCLUDE_DATE_IN_FILENAME");
+  options.add("file/add_time", naming.add_time, "Adds the time to the name, as _HHmmss.",
+              "TIME_IN_FILENAME|INCLUDE_TIME_IN_FILENAME");
+  options.add("file/SpecifyFormat", naming.use_mask, "Adds them by a mask instead.",
+              "DATE_FORMAT_SPECIFIED|SPECIFY_DATE_TIME_FORMAT");
+  options.add("file/date_time_format", naming.mask, "That mask.", "DATE_FORMAT|DATE_TIME_FORMAT");
+  options.add("file/splitevery", split_every, "The data rows of each numbered file, or 0 for one file.",
+              "SPLIT_EVERY|SPLIT_EVERY_DATA_ROWS");
   options.add("file/do_not_open_newfile_init", waits_for_rows, "Whether no file is written without a row.",
-              "DONT_OPEN_NEW_FILE");
+              "DONT_OPEN_NEW_FILE|WAIT_FOR_FIRST_ROW");
   options.add("file/create_parent_folder|file/create_parent", creates_folder, "Whether missing folders are made.",
               "CREATE_PARENT_FOLDER");
   options.add("add_to_result_filenames", adds_to_result, "Whether the files are added to the result.",
-              "FILENAME_TO_RESULT");
+              "FILENAME_TO_RESULT|ADD_FILENAMES_TO_RESULT");
   options.add("file/sheetname", sheet, "The sheet's name.", "SHEET_NAME");
-  options.add("header", has_header, "Whether titles come before the rows.", "HEADER_ENABLED");
-  options.add("footer", has_footer, "Whether titles come after the rows.", "FOOTER_ENABLED");
+  options.add("header", has_header, "Whether titles come before the rows.", "HEADER_ENABLED|WRITE_HEADER");
+  options.add("footer", has_footer, "Whether titles come after the rows.", "FOOTER_ENABLED|WRITE_FOOTER");
   options.add("file/autosizecolums", fits_columns, "Whether columns get the width of their values.",
-              "AUTOSIZE_COLUMNS");
-  options.add("file/protect_sheet", protects, "Whether the sheet is protected against changes.", "PROTECT");
+              "AUTOSIZE_COLUMNS|AUTO_SIZE_COLUMNS");
+  options.add("file/protect_sheet", protects, "Whether the sheet is protected against changes.",
+              "PROTECT|PROTECT_SHEET");
   options.add("file/password", password, "The password that lifts the protection.", "PASSWORD");
-  options.add("template/enabled", uses_template, "Whether a new file starts as a copy of a template.", "TEMPLATE");
-  options.add("template/filename", template_file, "That template.", "TEMPLATE_FILENAME");
+  options.add("template/enabled", uses_template, "Whether a new file starts as a copy of a template.",
+              "TEMPLATE|USE_TEMPLATE_FOR_NEW_FILES");
+  options.add("template/filename", template_file, "That template.", "TEMPLATE_FILENAME|TEMPLATE_FILE");
 }
 
 WritingStep::WritingStep(StepContext& context, const WritingOptions& options, std::vector<OutputField> fields,

@@ -12,7 +12,7 @@ inline void declare_idle(Options& options, std::string_view path, Options::Key k
   options.add(path, unused, "Has no effect.", key);
 }
 
-/// The options that both writers save under the same tags. The keys are those of Excel output.
+/// The options that both writers save under the same tags.
 struct WritingOptions {
   VarText name;
   OutputNaming naming;
