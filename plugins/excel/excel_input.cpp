@@ -4,6 +4,7 @@
 #include "read/header_check.h"
 #include "read/input_settings.h"
 #include "samovar/sdk/counting.h"
+#include "samovar/sdk/repeating.h"
 #include "samovar/sdk/step.h"
 #include "samovar/sdk/strings.h"
 
@@ -144,7 +145,7 @@ class ExcelInput final : public WithSettings<InputSettings> {
 
   void end_repeats() {
     flush();
-    for (CellColumn& column : columns_) column.forget_last_value();
+    last_values_.assign(columns_.size(), {});
   }
 
   /// Returns whether the sheet goes on.
@@ -200,9 +201,10 @@ class ExcelInput final : public WithSettings<InputSettings> {
 
   void put(std::vector<Column> columns, const Selection& good) {
     const std::size_t rows = good.size();
+    const Gaps gaps = conventions().empty_is_null ? Gaps::NullsAndEmptyTexts : Gaps::Nulls;
     for (std::size_t field = 0; field < columns.size(); ++field) {
       if (rows < sheet_rows_.size()) columns[field] = gather(columns[field], good);
-      if (settings().fields[field].repeats) columns[field] = columns_[field].repeat_values(columns[field]);
+      if (settings().fields[field].repeats) columns[field] = repeat_values(columns[field], last_values_[field], gaps);
     }
     const auto add_constant = [&](const Value& value) {
       columns.push_back(Column::constant((*output_layout())[columns.size()].type, value, rows));
@@ -228,6 +230,7 @@ class ExcelInput final : public WithSettings<InputSettings> {
   std::size_t name_index_ = 0;
   std::vector<std::string> names_;
   std::vector<CellColumn> columns_;
+  Row last_values_ = Row(settings().fields.size());
   Output* output_ = nullptr;
 
   std::size_t file_index_ = 0;

@@ -93,7 +93,7 @@ class JsonInput final : public DocumentStep {
         tasks_(context.pool()) {
     for (const DocumentField& field : settings.fields) {
       const ValueMeta meta = field.resolved(context);
-      add_field(meta, field.repeats);
+      add_field(meta, field.repeats ? Gaps::Nulls : Gaps::None);
       parsers_.emplace_back(meta.type, Parser(meta, conventions(), {}));
       path_texts_.push_back(expand_names(context.variables(), field.path.raw));
       paths_.push_back(parse_path(path_texts_.back()));
@@ -106,7 +106,8 @@ class JsonInput final : public DocumentStep {
   void read(const Document& document) override {
     if (!document.file) return read_text(document);
     const FileInfo& file = *document.file;
-    if (array_keys_ && file.exists() && file.size > largest_unsplit_file) return read_in_parts(document);
+    if (!file.exists()) return read_missing(document);
+    if (array_keys_ && file.size > largest_unsplit_file) return read_in_parts(document);
     submit({document}, 0, 1, [this, file](std::string& text) {
       text.clear();
       if (has_content(file)) load(context().files().read(file.path), file.size, file.path, text);
@@ -134,6 +135,13 @@ class JsonInput final : public DocumentStep {
     }
     const std::size_t rows = collect(*own_);
     rows > 0 ? add_rows(document, rows) : add_null_row(finds, document);
+  }
+
+  /// As in Kettle, if an error hop takes the row, the file then counts as an empty one.
+  void read_missing(const Document& document) {
+    drain();
+    reject(document, missing(*document.file));
+    read_text({document.row});
   }
 
   void load(std::unique_ptr<ByteSource> source, std::int64_t likely_size, const std::string& name,

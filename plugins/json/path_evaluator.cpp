@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "path.h"
 #include "samovar/decimal.h"
@@ -98,7 +99,7 @@ class Walk {
     // The usual run of plain keys needs no recursion.
     for (; !path.empty() && path[0].keys.size() == 1 && !path[0].is_deep; path = path.subspan(1)) {
       if (node->kind != Kind::Object) return;
-      node = node->find(path[0].keys[0]);
+      node = node->find(Text(path[0].keys[0]), last_places_[path.size() % last_places_.size()]);
       if (node != nullptr) continue;
       if (path.size() > 1 || !leaf_to_null_) return;
       node = &null_node;
@@ -135,7 +136,7 @@ class Walk {
     std::vector<Node>* merged = nullptr;
     if (rest.empty() && keys.size() > 1) merged = &matches_.made.emplace_back(1, Node{.kind = Kind::Object});
     for (const std::string& key : keys) {
-      const Node* member = object.find(key);
+      const Node* member = object.find(Text(key), last_places_[0]);
       if (member == nullptr && rest.empty() && leaf_to_null_) member = &null_node;
       if (member == nullptr) continue;
       if (merged == nullptr) {
@@ -199,6 +200,7 @@ class Walk {
   const Node& root_;
   bool leaf_to_null_;
   Matches& matches_;
+  std::array<std::uint32_t, 8> last_places_{};  ///< Hints for Node::find, by how many segments are left.
 };
 
 }

@@ -18,19 +18,27 @@ struct Node {
   std::string_view text{};  ///< Of a string, unescaped; of a number or a Boolean, as written.
   std::uint32_t span = 1;   ///< How many nodes it takes up, itself included.
   Kind kind = Kind::Null;
-  bool may_repeat_keys = false;
+  bool repeats_keys = false;
+  std::uint16_t depth = 0;
 
   bool is_number() const { return kind == Kind::Integer || kind == Kind::Fraction; }
   bool is_container() const { return kind >= Kind::Array; }
 
   /// The last member of an object with that key, or null.
   const Node* find(std::string_view name) const {
-    const Text wanted(name);
+    std::uint32_t unknown = 0;
+    return find(Text(name), unknown);
+  }
+  /// Looks first at `place`, counted in nodes from here, and leaves there where the member is. Objects of one list tend
+  /// to have the same keys in the same places.
+  const Node* find(const Text& name, std::uint32_t& place) const {
+    if (place < span && !repeats_keys && this[place].depth == depth + 1 && this[place].key == name) return this + place;
     const Node* found = nullptr;
     for (const Node* child = this + 1; child != this + span; child += child->span) {
-      if (child->key != wanted) continue;
+      if (child->key != name) continue;
       found = child;
-      if (!may_repeat_keys) break;
+      place = static_cast<std::uint32_t>(child - this);
+      if (!repeats_keys) break;
     }
     return found;
   }
@@ -39,7 +47,7 @@ struct Node {
   std::vector<const Node*> children() const;
   template <class Visit>
   void for_each_child(const Visit& visit) const {
-    if (may_repeat_keys) {
+    if (repeats_keys) {
       for (const Node* child : children()) visit(*child);
     } else {
       for (const Node* child = this + 1; child != this + span; child += child->span) visit(*child);

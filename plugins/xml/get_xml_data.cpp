@@ -90,7 +90,7 @@ class GetXmlData final : public DocumentStep, public TreeParser {
     for (const XmlField& field : settings.fields) {
       ValueMeta meta = field.field.resolved(context);
       const Trim trim = std::exchange(meta.trim, Trim::None);
-      add_field(meta, field.field.repeats);
+      add_field(meta, field.field.repeats ? Gaps::NullsAndEmptyTexts : Gaps::None);
       const Type type = std::exchange(meta.type, Type::String);
       const std::string path = path_of(field);
       fields_.push_back(

@@ -11,6 +11,7 @@
 #include <array>
 #include <cstdarg>
 #include <mutex>
+#include <utility>
 
 #include "samovar/sdk/strings.h"
 
@@ -125,11 +126,15 @@ std::string StyleSheet::write(xmlDoc& result, bool as_utf8) const {
   if (!omits_declaration_ && method != "text" && result.type != XML_HTML_DOCUMENT_NODE) {
     const int standalone = setting_of(sheet_.get(), &xsltStylesheet::standalone, -1);
     const std::string_view status = standalone == 1 ? R"( standalone="yes")" : R"( standalone="no")";
+    const bool ends_line = sheet_->indent != 0 && (standalone >= 0 || result.intSubset != nullptr);
     const std::string text = fmt::format(R"(<?xml version="1.0" encoding="{}"{}?>{})", encoding,
-                                         standalone < 0 ? "" : status, sheet_->indent != 0 ? "\n" : "");
+                                         standalone < 0 ? "" : status, ends_line ? "\n" : "");
     xmlOutputBufferWriteString(out.get(), text.c_str());
   }
-  if (xsltSaveResultTo(out.get(), &result, sheet_.get()) < 0 || xmlOutputBufferFlush(out.get()) < 0) {
+  const char* usual_indent = std::exchange(xmlTreeIndentString, "    ");  // Java's; each thread has its own.
+  const int written = xsltSaveResultTo(out.get(), &result, sheet_.get());
+  xmlTreeIndentString = usual_indent;
+  if (written < 0 || xmlOutputBufferFlush(out.get()) < 0) {
     fail(ErrorKind::Data, "the result cannot be written in {} by the method {}", encoding, quote(method));
   }
   xmlBuf* bytes = encoder != nullptr ? out->conv : out->buffer;

@@ -18,6 +18,12 @@ std::string_view entity_at(std::string_view text, std::size_t at, bool in_attrib
   }
 }
 
+/// Whatever the encoding.
+bool is_spelled_as_number(int code, bool in_attribute, Style style) {
+  if (code < ' ') return code == '\r' || in_attribute;
+  return style == Style::Tree && (code > 0xFFFF || (!in_attribute && code >= 0x7F && code <= 0x9F));
+}
+
 }
 
 void Escaper::append_attribute(std::string& out, std::string_view name, std::string_view value,
@@ -32,7 +38,8 @@ void Escaper::append(std::string& out, std::string_view text, bool in_attribute,
   std::size_t copied = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const auto byte = static_cast<unsigned char>(text[at]);
-    if (byte > '>' && (byte < 0xC0 || (!checks_encoding && byte != 0xEF))) continue;
+    const bool is_odd_start = byte == 0x7F || byte == 0xC2 || byte >= 0xEF;
+    if (byte > '>' && !is_odd_start && (byte < 0xC0 || !checks_encoding)) continue;
     int size = byte < 0x80 ? 1 : static_cast<int>(std::min<std::size_t>(text.size() - at, 4));
     const int code = byte < 0x80 ? byte : xmlGetUTF8Char(chars(text.data() + at), &size);
     if (!xmlIsCharQ(code)) {
@@ -40,8 +47,8 @@ void Escaper::append(std::string& out, std::string_view text, bool in_attribute,
            quote(text), quote(field), code);
     }
     const std::string_view entity = entity_at(text, at, in_attribute, style_);
-    const bool needs_reference =
-        size > 1 ? !can_encode(text.substr(at, size)) : code == '\r' || (code < ' ' && in_attribute);
+    const bool needs_reference = is_spelled_as_number(code, in_attribute, style_) ||
+                                 (size > 1 && checks_encoding && !can_encode(text.substr(at, size)));
     if (entity.empty() && !needs_reference) continue;
     out.append(text.substr(copied, at - copied)).append(entity);
     if (needs_reference) out += style_ == Style::Stream ? fmt::format("&#x{:x};", code) : fmt::format("&#{};", code);

@@ -126,10 +126,10 @@ class XmlOutput final : public WithSettings<XmlOutputSettings> {
     if (settings().rows_per_file > 0) stem += fmt::format("_{:05}", ++files_opened_);
     const std::string plain = context().files().resolve(stem + namer_.extension());
     const std::string path = settings().is_zipped ? context().files().resolve(stem + ".zip") : plain;
-    sink_ = escaper_.charset().encoding(write_compressed(context().files(), path, {.create_folders = true},
-                                                         settings().is_zipped ? Compression::Zip : Compression::None,
-                                                         std::string(short_name(plain)), context().pool()),
-                                        path);
+    sink_ = escaper_.charset().encoding(
+        write_compressed(context().files(), path, {}, settings().is_zipped ? Compression::Zip : Compression::None,
+                         std::string(short_name(plain)), context().pool()),
+        path);
     if (settings().adds_to_result) add_result_file(context(), path, "This file was created by an XML output step");
     text_ = fmt::format("<?xml version='1.0' encoding='{}'?>\n<{}", encoding_, settings().root);
     if (!settings().name_space.empty()) escaper_.append_attribute(text_, "xmlns", settings().name_space, "name_space");

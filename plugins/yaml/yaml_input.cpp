@@ -36,7 +36,7 @@ class YamlInput final : public DocumentStep {
       ValueMeta meta = field.resolved(context);
       fields_.push_back({meta, context.expand(field.path), ColumnBuilder(meta.type)});
       meta.trim = Trim::None;
-      add_field(std::move(meta), false);
+      add_field(std::move(meta), Gaps::None);
     }
   }
 

@@ -19,18 +19,6 @@ bool is_regular_file(const std::string& path) {
   return ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
 }
 
-Column with_gaps_filled(const Column& values, Value& last) {
-  const auto is_gap = [&](std::size_t row) {
-    return values.is_null(row) || (values.type() == Type::String && values.cells<Text>()[row].empty());
-  };
-  ColumnBuilder filled(values.type());
-  for (std::size_t row = 0; row < values.size(); ++row) {
-    if (!is_gap(row)) last = values.value(row);
-    filled.append(last);
-  }
-  return filled.finish();
-}
-
 }
 
 void DocumentOptions::declare(Options& options, std::string_view field_tag) {
@@ -88,7 +76,7 @@ void DocumentStep::Pending::add(const Document& document, std::size_t count) {
 DocumentStep::DocumentStep(const DocumentOptions& options, Rejects rejects, StepContext& context)
     : Step(context), options_(options), rejects_(rejects), incoming_(make_layout({}), {}, 1) {}
 
-void DocumentStep::add_field(ValueMeta field, bool repeats) { fields_.push_back({std::move(field), repeats}); }
+void DocumentStep::add_field(ValueMeta field, Gaps filled) { fields_.push_back({std::move(field), filled}); }
 
 std::optional<RowMeta> DocumentStep::bind(Binding& binding) {
   RowMeta output;
@@ -159,9 +147,13 @@ void DocumentStep::visit(const Document& document) {
   }
 }
 
+Error DocumentStep::missing(const FileInfo& file) const {
+  return {ErrorKind::Io, file.path.empty() ? fmt::format("the field {} holds no file name", quote(options_.field))
+                                           : fmt::format("the file {} does not exist", file.path)};
+}
+
 bool DocumentStep::has_content(const FileInfo& file) const {
-  if (file.path.empty()) fail(ErrorKind::Io, "the field {} holds no file name", quote(options_.field));
-  if (!file.exists()) fail(ErrorKind::Io, "the file {} does not exist", file.path);
+  if (!file.exists()) throw missing(file);
   // A pipe has no size, and neither may a member of an archive.
   if (file.size != 0 || !is_regular_file(file.path)) return true;
   if (!options_.skips_empty_files) fail(ErrorKind::Data, "the file {} is empty", file.path);
@@ -222,8 +214,7 @@ void DocumentStep::send_good(const Pending& rows, const std::vector<Column>& val
   if (count == 0) return;
   std::vector<Column> columns = incoming_columns(std::span(rows.incoming).subspan(first, count));
   for (std::size_t index = 0; index < fields_.size(); ++index) {
-    const Column part = values[index].slice(first, count);
-    columns.push_back(fields_[index].repeats ? with_gaps_filled(part, fields_[index].last) : part);
+    columns.push_back(repeat_values(values[index].slice(first, count), fields_[index].last, fields_[index].filled));
   }
   add_origin(columns, rows, first, count);
   sent_ += static_cast<std::int64_t>(count);

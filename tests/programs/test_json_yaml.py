@@ -5,6 +5,7 @@ import random
 
 from programs.database import Step, grid, tags
 from programs.documents import DocumentTest, reader
+from programs.network import NetworkTest, table
 
 
 def json_input(*paths: str) -> Step:
@@ -31,6 +32,26 @@ class JsonTest(DocumentTest):
         self.assert_fails("line 200001", json_input("$[*].a"))
         self.write("in", start + '{"a": 1}]')
         self.assert_fails("cannot be paired", json_input("$[*].a", "$[*].b.c"))
+
+    def test_keys_are_found_however_objects_differ(self) -> None:
+        chance = random.Random(2)
+
+        def members(depth: int) -> str:
+            keys = chance.sample(range(40), chance.choice([2, 30])) + [0] * chance.randrange(2)
+            keys = chance.choice([keys, sorted(keys), list(range(30))])
+            return "{" + ",".join(f'"k{key}":{members(depth - 1) if depth and key < 3 else chance.randrange(99)}'
+                                  for key in keys) + "}"
+
+        self.write("in", "[" + ",".join(members(1) for _ in range(300)) + "]")
+        rows = self.rows(reader("JsonInput", {f"k{key}": f"$[*].k{key}" for key in range(6)}, includeNulls="Y"))
+        self.assertEqual([[text and json.loads(text) for text in row] for row in rows],
+                         [[item.get(f"k{key}") for key in range(6)] for item in json.loads(self.read("in"))])
+
+    def test_only_nulls_repeat(self) -> None:
+        self.write("in", '[{"n": 1, "s": "a"}, {"n": 2}, {"n": 3, "s": ""}, {"s": "b"}]')
+        kind, options = json_input("$[*].n", "$[*].s")
+        self.assertEqual(self.rows((kind, options.replace("<repeat>N", "<repeat>Y"))),
+                         [["1", "a"], ["2", "a"], ["3", ""], ["3", "b"]])
 
     def test_filters(self) -> None:
         self.write("in", '{"min": 2, "l": [{"n": 1, "t": ["a", "b"]}, '
@@ -60,6 +81,15 @@ class JsonTest(DocumentTest):
         options = tags(outputValue="json") + f"<fields><field>{tags(name='s', element='k')}</field></fields>"
         rows = self.rows(grid("s String", [[text]]), ("JsonOutput", options))
         self.assertEqual(json.loads(rows[0][1]), [{"k": text}])
+
+
+class ErrorHopTest(NetworkTest):
+    def test_a_missing_file_is_rejected_and_then_counts_as_empty(self) -> None:
+        self.write("a", '{"n": 1}')
+        step = reader("JsonInput", {"n": "$.n"}, IsInFields="Y", IsAFile="Y", valueField="file")
+        self.run_step(table(file=["a", "b", "a"]), step, has_error_hop=True)
+        self.assertEqual((self.column("n"), self.column("file", "rejected")), (["1", "", "1"], ["b"]))
+        self.assertIn("b does not exist", self.run_step(table(file=["a", "b"]), step, code=1))
 
 
 class YamlTest(DocumentTest):

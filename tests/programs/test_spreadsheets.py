@@ -23,7 +23,7 @@ class SpreadsheetTest(ProgramTest):
 
     def rows(self, step: Step) -> Any:
         self.flow(step)
-        return json.loads(self.read("rows.json"))["steps"]["step0"]["rows"]
+        return json.loads(self.read("rows.json"))["steps"].get("step0", {}).get("rows", [])
 
     def refuses(self, words: str, *steps: Step, code: int = 1) -> None:
         self.assertIn(words, self.flow(*steps, code=code))
@@ -88,6 +88,13 @@ class Writing(SpreadsheetTest):
             for more in ("", tags(appendLines="Y", appendOmitHeader="Y")):
                 self.flow(grid(PAIR, *rows), writer(f"out.{extension}", more))
             self.assertEqual(self.rows(reader(f"out.{extension}", PAIR)), [list(one) for one in rows * 2])
+
+    def test_without_rows_only_listed_fields_get_titles(self) -> None:
+        for extension in FORMATS:
+            for listed, titles in (PAIR, [["id", "name"]]), ("", []):
+                self.flow(grid(PAIR), writer(f"out.{extension}", listed, if_file_exists="new"))
+                self.assertEqual(self.rows(reader(f"out.{extension}", fields(a="String", b="String"), tags(header="N"))),
+                                 titles)
 
     def test_limits_are_errors_and_leave_the_old_file(self) -> None:
         self.write("out.xls", "old")

@@ -153,6 +153,11 @@ class StepTest(DocumentTest):
         self.write("in", f"<a>{body.replace('&e;', 'e')}<never ends")
         self.assertEqual(self.rows(reader("getXMLData", paths, loopxpath="/a/g/i", limit=3)), expected[:3])
 
+    def test_a_style_sheet_indents_as_java_does(self) -> None:
+        self.write("sheet.xsl", sheet("<o><p><q>1</q></p></o>", '<xsl:output indent="yes"/>'))
+        self.assertEqual(self.rows(xml_rows("<a/>"), XSLT)[0][1],
+                         '<?xml version="1.0" encoding="UTF-8"?><o>\n    <p>\n        <q>1</q>\n    </p>\n</o>\n')
+
     def test_writers_keep_text_as_text(self) -> None:
         text = "]]><b a=\"&amp;\">\t€😀"
         fields = "".join(f"<field>{tags(name='xml', element=name, attribute=flag, content_type=kind)}</field>"
@@ -164,6 +169,10 @@ class StepTest(DocumentTest):
         self.assertEqual(self.rows(reader("getXMLData", paths, loopxpath="/a/r")), [[text, text]])
         read = reader("getXMLData", paths, loopxpath="/r", IsInFields="Y", XmlField="made")
         self.assertEqual(self.rows(xml_rows(text), ("AddXML", options), read)[0][2:], [text, text])
+
+        self.assertIn("&#128512;</v>", self.rows(xml_rows(text), ("AddXML", options.replace("ISO-8859-1", "UTF-8")))[0][1])
+        self.assert_fails("missing", xml_rows(text), ("XMLOutput", options.replace(">in<", ">missing/in<")),
+                          code=3)
 
         self.write("bell.json", '["\\u0007"]')
         self.assert_fails("U+0007", reader("JsonInput", {"xml": "$[0]"}, "bell.json"), ("XMLOutput", options))

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "samovar/sdk/file_list.h"
+#include "samovar/sdk/repeating.h"
 #include "samovar/sdk/step.h"
 
 /// The frame of the readers that pick fields out of documents by path: JSON, XML and YAML.
@@ -70,7 +71,7 @@ class DocumentStep : public Step {
 
  protected:
   /// Call it from the constructor for each field, in order.
-  void add_field(ValueMeta field, bool repeats);
+  void add_field(ValueMeta field, Gaps filled);
 
   /// Finds the rows of a document, whose text lives until `drain` returns.
   virtual void read(const Document& document) = 0;
@@ -85,6 +86,8 @@ class DocumentStep : public Step {
   void put(const Document& document, const std::vector<Column>& values, std::size_t count, const RowErrors& errors);
   /// Sends the document's incoming row down the error hop. Without one, throws the error.
   void reject(const Document& document, const Error& error);
+  /// The error for a file that does not exist.
+  Error missing(const FileInfo& file) const;
   /// Throws an error for a missing file, and for an empty one unless those are skipped. False for an empty file.
   bool has_content(const FileInfo& file) const;
   /// The bytes of a document on the web.
@@ -101,7 +104,7 @@ class DocumentStep : public Step {
   };
   struct Field {
     ValueMeta meta;
-    bool repeats;
+    Gaps filled;
     Value last{};
   };
 

@@ -78,14 +78,4 @@ Column CellColumn::finish(std::size_t rows, RowErrors& errors) {
   return merged.finish();
 }
 
-Column CellColumn::repeat_values(const Column& values) {
-  ColumnBuilder filled(field_.type);
-  const bool skips_empty = field_.type == Type::String && conventions_.empty_is_null;
-  for (std::size_t row = 0; row < values.size(); ++row) {
-    if (!values.is_null(row) && !(skips_empty && values.cells<Text>()[row].empty())) last_ = values.value(row);
-    filled.append(last_);
-  }
-  return filled.finish();
-}
-
 }

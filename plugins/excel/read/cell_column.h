@@ -17,9 +17,6 @@ class CellColumn {
   /// Rows ascend, and those left out are null.
   void add(std::size_t row, const Cell& cell, WallClock& clock);
   Column finish(std::size_t rows, RowErrors& errors);
-  /// Replaces each null by the value before it, which may come from an earlier call.
-  Column repeat_values(const Column& values);
-  void forget_last_value() { last_ = {}; }
   /// Kettle takes such a number for milliseconds since 1970 (excel-input-type-conversion), which few users mean.
   bool has_read_number_as_date() const {
     return is_temporal(field_.type) && converters_[static_cast<std::size_t>(Cell::Kind::Number)].has_value();
@@ -34,7 +31,6 @@ class CellColumn {
   const Conventions& conventions_;
   std::array<ColumnBuilder, 4> cells_;  ///< By Cell::Kind, as are the converters.
   std::array<std::optional<Converter>, 4> converters_;
-  Value last_;
 };
 
 }

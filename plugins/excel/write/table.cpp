@@ -50,6 +50,7 @@ std::size_t shown_width(const Column& column, std::size_t row) {
 Table::Table(StepContext& context, std::vector<OutputField> fields, bool measures_widths)
     : context_(context),
       fields_(std::move(fields)),
+      takes_all_(fields_.empty()),
       store_(context.memory()),
       measures_widths_(measures_widths),
       zone_(context.conventions().zone) {}
@@ -62,10 +63,9 @@ std::size_t Table::add_text_source(const RowMeta& input, const std::string& name
 }
 
 void Table::bind(const RowMeta& input, bool writes_booleans_as_text) {
-  const bool takes_all = fields_.empty();
-  for (std::size_t field = 0; field < (takes_all ? input.size() : fields_.size()); ++field) {
-    if (takes_all) fields_.push_back({input[field].name});
-    Source source{takes_all ? field : input.index_of(fields_[field].name), Type::String};
+  for (std::size_t field = 0; field < (takes_all_ ? input.size() : fields_.size()); ++field) {
+    if (takes_all_) fields_.push_back({input[field].name});
+    Source source{takes_all_ ? field : input.index_of(fields_[field].name), Type::String};
     const ValueMeta& meta = input[source.index];
     const bool is_typed =
         is_numeric(meta.type) || meta.type == Type::Date || (meta.type == Type::Boolean && !writes_booleans_as_text);
@@ -129,7 +129,7 @@ void Table::measure(const std::vector<Column>& columns) {
 Block Table::block(TableLook look, DaySerials serials) {
   look_ = std::move(look);
   serials_ = serials;
-  cells_.resize(fields_.size());
+  cells_.resize(takes_all_ && rows() == 0 ? 0 : fields_.size());  // Kettle learns the fields from the first row.
   date_texts_.resize(fields_.size());
   Block block{
       .rows = static_cast<int>(rows()) + static_cast<int>(look_.has_header) + static_cast<int>(look_.has_footer),
@@ -155,7 +155,7 @@ Block Table::block(TableLook look, DaySerials serials) {
 }
 
 void Table::fill_titles() {
-  for (std::size_t field = 0; field < fields_.size(); ++field) {
+  for (std::size_t field = 0; field < cells_.size(); ++field) {
     const std::string& title = fields_[field].title.empty() ? fields_[field].name : fields_[field].title;
     if (utf16_length(title) > longest_text) fail(ErrorKind::Data, "the title {} is too long for a cell", quote(title));
     cells_[field] = {{Cell::Kind::Text, 0, title}, look_.title_styles[field]};

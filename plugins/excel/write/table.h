@@ -76,6 +76,7 @@ class Table {
 
   StepContext& context_;
   std::vector<OutputField> fields_;
+  bool takes_all_;
   std::vector<Source> sources_;  ///< Those of the fields come first.
   Layout layout_;
   BatchStore store_;

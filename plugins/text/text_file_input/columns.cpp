@@ -1,20 +1,8 @@
 #include "text_file_input/columns.h"
 
 #include <algorithm>
-#include <array>
-
-#include "samovar/sdk/gather.h"
 
 namespace samovar::text {
-
-Column repeat_values(const Column& column, Value& last) {
-  Selection rows(column.size());
-  std::uint32_t source = 0;
-  for (std::uint32_t row = 0; row < column.size(); ++row) rows[row] = source = column.is_null(row) ? source : row + 1;
-  Column filled = gather(concat(std::array{Column::constant(column.type(), last, 1), column}), rows);
-  last = filled.value(filled.size() - 1);
-  return filled;
-}
 
 Column count_errors(const Piece& piece) {
   ColumnBuilder builder(Type::Integer, piece.rows);

@@ -5,9 +5,6 @@
 /// What Text file input does to columns beyond converting them.
 namespace samovar::text {
 
-/// Replaces each null by the value before it. `last` carries that from column to column.
-Column repeat_values(const Column& column, Value& last);
-
 /// For each row, the number of its errors, and one part of each of them. The errors are in row order.
 Column count_errors(const Piece& piece);
 Column join_errors(const Piece& piece, std::string RowError::*part, char separator);

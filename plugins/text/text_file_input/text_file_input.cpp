@@ -2,6 +2,7 @@
 
 #include "reader/cut.h"
 #include "reader/reader_step.h"
+#include "samovar/sdk/repeating.h"
 #include "samovar/sdk/strings.h"
 #include "samovar/sdk/trim.h"
 #include "text_file_input/columns.h"
