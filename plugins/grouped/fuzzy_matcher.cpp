@@ -23,19 +23,23 @@ class MeasuringMatcher final : public FuzzyMatcher {
         candidates_(units_of(candidates)) {}
 
   Matches match(const Column& texts, const std::string& /*field*/, RowErrors& /*errors*/) const override {
-    const std::vector<std::u16string> units = units_of(texts);
-    std::vector<Selection> found(texts.size());
-    std::vector<double> best(texts.size());
-    context_.pool().for_each(texts.size(), [&](std::size_t row) {
+    Selection distinct;
+    const Selection ids = KeyTable().insert(texts.cells<Text>(), &distinct);
+    const std::vector<std::u16string> units = units_of(gather(texts, distinct));
+    std::vector<Selection> found_for(units.size());
+    std::vector<double> best(units.size());
+    context_.pool().for_each(units.size(), [&](std::size_t id) {
       context_.check_stop();
-      if (!texts.is_null(row)) best[row] = scan(units[row], found[row]);
+      best[id] = scan(units[id], found_for[id]);
     });
+    std::vector<Selection> found;
     ColumnBuilder measures(measure_type(rule_.algorithm));
-    for (std::size_t row = 0; row < best.size(); ++row) {
-      if (found[row].empty()) {
+    for (const std::uint32_t id : ids) {
+      found.push_back(texts.is_null(found.size()) ? Selection() : found_for[id]);
+      if (found.back().empty()) {
         measures.append_null();
       } else {
-        measures.append(is_distance_ ? Value(static_cast<std::int64_t>(best[row])) : Value(best[row]));
+        measures.append(is_distance_ ? Value(static_cast<std::int64_t>(best[id])) : Value(best[id]));
       }
     }
     return {std::move(found), measures.finish()};

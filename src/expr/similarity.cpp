@@ -1,8 +1,11 @@
 #include "samovar/expr/similarity.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <functional>
 #include <numeric>
+#include <utility>
 
 #include "samovar/expr/unicode.h"
 #include "samovar/sdk/locale.h"
@@ -16,7 +19,36 @@ std::size_t common_prefix(Units a, Units b) {
   return std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
 }
 
+/// Myers's method, with Hyyrö's term for swaps: a column of the table is held as the bits of where it rises and falls.
+/// `a` has 1 to 64 units, all of them Latin-1.
+std::int64_t short_edit_distance(Units a, Units b, bool swaps) {
+  std::array<std::uint64_t, 257> places;  // NOLINT(*-member-init): only the part in use is cleared
+  const auto places_of = [&](char16_t unit) -> std::uint64_t& { return places[std::min<std::size_t>(unit, 256)]; };
+  for (const Units text : {a, b}) {
+    for (const char16_t unit : text) places_of(unit) = 0;
+  }
+  for (std::size_t at = 0; at < a.size(); ++at) places_of(a[at]) |= std::uint64_t{1} << at;
+
+  std::uint64_t rises = UINT64_MAX;
+  std::uint64_t falls = 0;
+  std::uint64_t level = 0;  // where the diagonal does not rise
+  std::uint64_t matches = 0;
+  for (const char16_t unit : b) {
+    const std::uint64_t earlier_matches = std::exchange(matches, places_of(unit));
+    const std::uint64_t swapped = swaps ? (~level & matches) << 1 & earlier_matches : 0;
+    level = (((matches & rises) + rises) ^ rises) | matches | falls | swapped;
+    const std::uint64_t gains = (falls | ~(level | rises)) << 1 | 1;
+    rises = (level & rises) << 1 | ~(level | gains);
+    falls = level & gains;
+  }
+  const std::size_t unused = 64 - a.size();
+  return std::ssize(b) + std::popcount(rises << unused) - std::popcount(falls << unused);
+}
+
 std::int64_t edit_distance(Units a, Units b, bool swaps) {
+  if (!a.empty() && a.size() <= 64 && *std::max_element(a.begin(), a.end()) < 256) {
+    return short_edit_distance(a, b, swaps);
+  }
   const std::size_t width = b.size() + 1;
   std::vector<std::uint32_t> rows(3 * width);
   std::uint32_t* older = rows.data();

@@ -35,11 +35,33 @@ void read_word(const Text& key, std::size_t depth, Entry& entry) {
   entry.goes_on = key.size() >= depth + word_bytes;
 }
 
-/// Adds the stretches of sorted entries that only their keys' next words can order.
-void find_ties(Entries entries, std::vector<Entries>& ties) {
+/// Entries whose keys agree in their first `depth` bytes.
+struct Tie {
+  Entries entries;
+  std::size_t depth;
+};
+
+/// Passes over all that the keys have in common, which for addresses and paths is many words.
+void deepen(Tie& tie, std::span<const Text> keys) {
+  std::string_view common = keys[tie.entries.front().row].view().substr(tie.depth);
+  for (const Entry& entry : tie.entries) {
+    if (common.empty()) return;
+    const std::string_view key = keys[entry.row].view();
+    const std::string_view rest = key.substr(std::min(tie.depth, key.size()));
+    if (rest.starts_with(common)) continue;
+    common = {common.begin(), std::mismatch(common.begin(), common.end(), rest.begin(), rest.end()).first};
+  }
+  tie.depth += common.size();
+}
+
+/// Adds the stretches of a sorted tie that only their keys' next words can order.
+void find_ties(const Tie& sorted, std::span<const Text> keys, std::vector<Tie>& ties) {
+  const Entries entries = sorted.entries;
   for (std::size_t first = 0, end = 1; first < entries.size(); first = end++) {
     while (end < entries.size() && entries[end].word == entries[first].word) ++end;
-    if (end - first > 1 && entries[first].goes_on) ties.push_back(entries.subspan(first, end - first));
+    if (end - first == 1 || !entries[first].goes_on) continue;
+    ties.push_back({entries.subspan(first, end - first), sorted.depth + word_bytes});
+    if (end - first == entries.size()) deepen(ties.back(), keys);
   }
 }
 
@@ -91,16 +113,16 @@ Selection sort_order(std::span<const Text> keys) {
   const Entries all(reinterpret_cast<Entry*>(memory.data()), keys.size());
   for (std::uint32_t row = 0; row < all.size(); ++row) all[row].row = row;
 
-  std::vector<Entries> ties{all};
-  for (std::size_t depth = 0; !ties.empty(); depth += word_bytes) {
+  std::vector<Tie> ties{{all, 0}};
+  while (!ties.empty()) {
     // Apart from the sorting, so that the cache misses of many small ties overlap.
-    for (const Entries entries : ties) {
-      for (Entry& entry : entries) read_word(keys[entry.row], depth, entry);
+    for (const Tie& tie : ties) {
+      for (Entry& entry : tie.entries) read_word(keys[entry.row], tie.depth, entry);
     }
-    for (const Entries entries : std::exchange(ties, {})) {
-      if (entries.size() > insertion_limit) distribute(entries, reinterpret_cast<Entry*>(spare.data()));
-      insertion_sort(entries);
-      find_ties(entries, ties);
+    for (const Tie& tie : std::exchange(ties, {})) {
+      if (tie.entries.size() > insertion_limit) distribute(tie.entries, reinterpret_cast<Entry*>(spare.data()));
+      insertion_sort(tie.entries);
+      find_ties(tie, keys, ties);
     }
   }
 

@@ -20,12 +20,15 @@ struct Sizes {
   Sizes(std::size_t budget, std::size_t cores)
       : run(std::clamp(budget / 16, 32 * kilobyte, 16 * kilobyte * kilobyte)),
         range(run / 2),
-        block(std::clamp(budget / 1024, 8 * kilobyte, 256 * kilobyte)),
         tasks(std::clamp<std::size_t>(budget / (8 * run), 1, cores + 1)) {}
+
+  /// Small, so that one pass merges many runs; but each column of a block has a fixed cost to make up for.
+  std::size_t block(std::size_t columns) const {
+    return std::max({8 * kilobyte, run / 64, std::min(columns * 2 * kilobyte, run / 8)});
+  }
 
   std::size_t run;
   std::size_t range;
-  std::size_t block;
   std::size_t tasks;  ///< Under way at once. Each holds its rows twice.
 };
 
@@ -94,7 +97,7 @@ class Sorter::State {
   Cut run_cut(std::size_t number) const {
     constexpr std::size_t stagger = 89;
     constexpr std::size_t steps = 144;
-    const std::size_t rows = std::max<std::size_t>(1, pending_rows_ * sizes_.block / pending_bytes_);
+    const std::size_t rows = std::max<std::size_t>(1, pending_rows_ * sizes_.block(layout_->size()) / pending_bytes_);
     const bool packed = !file_ && pending_bytes_ >= 4 * kilobyte * kilobyte;
     return {keyed_layout_, rows - rows * (number * stagger % steps) / steps, rows, packed};
   }

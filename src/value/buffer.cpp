@@ -12,9 +12,9 @@ namespace samovar {
 namespace {
 
 constexpr std::size_t huge_page = std::size_t{2} << 20;
+constexpr std::size_t largest_small_page = std::size_t{64} << 10;
 
-/// A mapping starts and ends on a huge page; only the pages that are touched take memory.
-std::size_t mapped_size(std::size_t size) { return (size + huge_page - 1) / huge_page * huge_page; }
+std::size_t mapped_size(std::size_t size) { return (size / largest_small_page + 1) * largest_small_page; }
 
 }
 

@@ -1,10 +1,12 @@
 // Each step against a plain reference on seeded rows, whatever the batch size and the memory budget.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <random>
 #include <set>
 
+#include "samovar/expr/similarity.h"
 #include "samovar/sdk/key_table.h"
 #include "step_xml.h"
 
@@ -203,6 +205,24 @@ TEST_P(GroupedProperty, LookupFindsTheLastRowOfAKey) {
 INSTANTIATE_TEST_SUITE_P(Setups, GroupedProperty,
                          testing::Values(Setting{4096, 1 << 30, 500}, Setting{7, 1 << 30, 30}, Setting{50, 30'000, 500},
                                          Setting{1, 1, 100}, Setting{13, 1, 500}, Setting{64, 1, 1}));
+
+TEST(EditDistance, IsTheSameInEveryAlphabet) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 5000; ++round) {
+    std::array<std::u16string, 2> latin;
+    std::array<std::u16string, 2> greek;
+    for (std::size_t side = 0; side < 2; ++side) {
+      for (auto left = random() % (round % 2 == 0 ? 8 : 70); left > 0; --left) {
+        const auto letter = random() % 3;
+        latin[side] += static_cast<char16_t>((side == 1 && letter == 2 && round % 3 == 0 ? u'я' : u'a') + letter);
+        greek[side] += static_cast<char16_t>(latin[side].back() + 0x300);
+      }
+    }
+    ASSERT_EQ(levenshtein_distance(latin[0], latin[1]), levenshtein_distance(greek[0], greek[1])) << round;
+    ASSERT_EQ(damerau_levenshtein_distance(latin[0], latin[1]), damerau_levenshtein_distance(greek[0], greek[1]))
+        << round;
+  }
+}
 
 TEST(KeyTable, NumbersKeysInTheOrderOfTheirFirstAppearance) {
   std::mt19937 random(7);

@@ -146,6 +146,24 @@ TEST_F(Keys, SortOrderIsThatOfAStableSort) {
   }
 }
 
+TEST_F(Keys, SortPassesOverLongCommonParts) {
+  std::mt19937 random(5);
+  const KeyEncoder encoder(*layout_of("k String"), {0}, conventions());
+  for (int round = 0; round < 300; ++round) {
+    const std::array stretches{std::string(random() % 40, 'p'), std::string(random() % 40, 'q')};
+    std::vector<Row> rows(1 + random() % 60);
+    for (Row& row : rows) {
+      const std::string text = stretches[0] + "ab"[random() % 2] + stretches[1] + "ab"[random() % 2];
+      row = {random() % 20 == 0 ? text.substr(0, random() % text.size()) : text};
+    }
+    Selection expected(rows.size());
+    std::iota(expected.begin(), expected.end(), 0);
+    std::stable_sort(expected.begin(), expected.end(),
+                     [&](auto a, auto b) { return rows[a][0].text() < rows[b][0].text(); });
+    ASSERT_EQ(sort_order(encoder.encode(batch_of("k String", rows)).cells<Text>()), expected) << "round " << round;
+  }
+}
+
 TEST_F(Keys, RunsGoOnAcrossBatches) {
   const KeyEncoder keys(*layout_of("k String"), {0}, conventions());
   RunFinder runs;
