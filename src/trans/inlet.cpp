@@ -7,6 +7,14 @@
 namespace samovar {
 namespace {
 
+/// Joining converts no lazy column, since that could fail.
+bool can_be_joined(const Batch& a, const Batch& b) {
+  return std::equal(a.columns().begin(), a.columns().end(), b.columns().begin(), b.columns().end(),
+                    [](const Column& x, const Column& y) {
+                      return x.type() == y.type() && x.lazy_conversion() == y.lazy_conversion();
+                    });
+}
+
 /// Stands in for values that another hop sent in the wrong type. As in Kettle they fail only a step that uses them.
 class WrongType final : public LazyConversion {
  public:
@@ -67,7 +75,7 @@ void Inlet::settle_layout() {
 }
 
 bool Inlet::is_ready() const {
-  return std::any_of(open_.begin(), open_.end(), [](const RowSet* row_set) { return row_set->has_batch(); }) ||
+  return held_ || std::any_of(open_.begin(), open_.end(), [](const RowSet* row_set) { return row_set->has_batch(); }) ||
          std::all_of(open_.begin(), open_.end(), [](const RowSet* row_set) { return row_set->is_drained(); });
 }
 
@@ -89,6 +97,16 @@ void Inlet::keep_hop_order() {
 }
 
 std::optional<Batch> Inlet::take() {
+  port_->stop.check();
+  std::optional<Batch> batch = held_ ? std::exchange(held_, std::nullopt) : await_batch();
+  if (!batch) return batch;
+  if (open_.size() > 1 && !is_in_hop_order_ && is_small(*batch)) batch = join_small_batches(std::move(*batch));
+  counters_.read += static_cast<std::int64_t>(batch->rows());
+  if (is_lookup_) counters_.looked_up += static_cast<std::int64_t>(batch->rows());
+  return batch;
+}
+
+std::optional<Batch> Inlet::await_batch() {
   while (true) {
     std::erase_if(open_, [](const RowSet* row_set) { return row_set->is_drained(); });
     // After the look at the row sets: a sender that was stopped has closed them too, and that is not the end of data.
@@ -99,27 +117,44 @@ std::optional<Batch> Inlet::take() {
       if (is_in_hop_order_ && !open_.front()->has_batch()) continue;
       turn_ = 0;
     }
-    for (std::size_t tried = 0; tried < open_.size(); ++tried) {
-      RowSet& row_set = *open_[turn_++ % open_.size()];
-      if (!row_set.has_batch()) continue;
-      Batch batch = conform(row_set.take(), row_set);
-      counters_.read += static_cast<std::int64_t>(batch.rows());
-      if (is_lookup_) counters_.looked_up += static_cast<std::int64_t>(batch.rows());
-      return batch;
-    }
-
-    port_->flush();
-    Waiter::Reason reason;
-    for (const RowSet* row_set : open_) reason.awaited.push_back(&row_set->producer());
-    port_->waiter.sleep_unless(
-        [&] {
-          return !std::equal(open_.begin(), open_.end(), reason.awaited.begin(),
-                             [](const RowSet* one, const Waiter* awaited) {
-                               return !one->has_batch() && !one->is_drained() && &one->producer() == awaited;
-                             });
-        },
-        reason);
+    if (auto batch = take_ready()) return batch;
+    sleep_until_news();
   }
+}
+
+std::optional<Batch> Inlet::take_ready() {
+  for (std::size_t tried = 0; tried < open_.size(); ++tried) {
+    RowSet& row_set = *open_[turn_++ % open_.size()];
+    if (row_set.has_batch()) return conform(row_set.take(), row_set);
+  }
+  return std::nullopt;
+}
+
+void Inlet::sleep_until_news() {
+  port_->flush();
+  Waiter::Reason reason;
+  for (const RowSet* row_set : open_) reason.awaited.push_back(&row_set->producer());
+  const auto is_unchanged = [](const RowSet* one, const Waiter* awaited) {
+    return !one->has_batch() && !one->is_drained() && &one->producer() == awaited;
+  };
+  port_->waiter.sleep_unless(
+      [&] { return !std::equal(open_.begin(), open_.end(), reason.awaited.begin(), is_unchanged); }, reason);
+}
+
+Batch Inlet::join_small_batches(Batch first) {
+  constexpr std::size_t most_bytes = std::size_t{32} << 20;
+  std::size_t rows = first.rows();
+  std::size_t bytes = first.memory();
+  std::vector<Batch> parts;
+  parts.push_back(std::move(first));
+  while (rows < rules_.batch_rows / 2 && bytes < most_bytes) {
+    held_ = take_ready();
+    if (!held_ || !is_small(*held_) || !can_be_joined(parts.front(), *held_)) break;
+    rows += held_->rows();
+    bytes += held_->memory();
+    parts.push_back(*std::exchange(held_, std::nullopt));
+  }
+  return parts.size() == 1 ? std::move(parts.front()) : concat(parts);
 }
 
 Batch Inlet::conform(Batch batch, const RowSet& from) const {

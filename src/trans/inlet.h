@@ -15,6 +15,7 @@ class Inlet final : public Input {
     bool mixed_layouts = false;  ///< Batches keep the layout that they were sent in.
     bool safe_mode = false;      ///< Field names and types must agree, whatever the step.
     bool layout_is_used = true;  ///< If not, it is not worth waiting for rows to settle it.
+    std::size_t batch_rows = 1;
   };
 
   Inlet(Port& port, LiveCounters& counters, Rules rules) : port_(&port), counters_(counters), rules_(rules) {}
@@ -37,6 +38,15 @@ class Inlet final : public Input {
   void wait_for(const RowSet& row_set, const std::function<bool()>& is_ready);
   /// Waits until the first open row set has a batch or has ended, unless that would hold anything up.
   void keep_hop_order();
+  /// Empty at the end.
+  std::optional<Batch> await_batch();
+  /// Empty if no row set has one now.
+  std::optional<Batch> take_ready();
+  void sleep_until_news();
+  bool is_small(const Batch& batch) const { return batch.rows() < rules_.batch_rows / 8; }
+  /// Adds those that are ready, and never waits. Otherwise each split and merge would leave later steps smaller
+  /// batches.
+  Batch join_small_batches(Batch first);
   Batch conform(Batch batch, const RowSet& from) const;
 
   Port* port_;
@@ -49,6 +59,7 @@ class Inlet final : public Input {
   /// Small inputs merge in the order of their hops, as they mostly do in Kettle, so that reruns give the same rows.
   bool is_in_hop_order_ = true;
   std::optional<std::chrono::steady_clock::time_point> hop_order_ends_;
+  std::optional<Batch> held_;  ///< Taken from its row set, but not joined to those before it.
   Layout layout_;
 };
 

@@ -14,7 +14,9 @@ StepStreams::StepStreams(const Owner& owner)
 }
 
 Inlet StepStreams::make_inlet(bool layout_is_used) const {
-  return {owner_.port, owner_.counters, {owner_.plan.type->traits.mixed_layouts, owner_.safe_mode, layout_is_used}};
+  return {owner_.port,
+          owner_.counters,
+          {owner_.plan.type->traits.mixed_layouts, owner_.safe_mode, layout_is_used, owner_.context.batch_rows()}};
 }
 
 Outlet StepStreams::make_outlet(std::vector<OutgoingHop*> hops, Outlet::Spread spread, bool for_errors) const {

@@ -238,6 +238,26 @@ TEST(Run, SmallInputsMergeInTheOrderOfTheirHops) {
   EXPECT_EQ(flow.rows("both"), rows_of(numbers(2)));
 }
 
+TEST(Run, AMergeJoinsSmallBatchesAndKeepsEachHopsOrder) {
+  Flows flow(64);
+  // The last hop is full at once, which ends the merge's wait for the hops' order.
+  flow.info("<size_rowset>100</size_rowset>").source("in", numbers(1600)).step("ways", "Dummy", "<copies>16</copies>");
+  flow.step("merge", "BlockUntilStepsFinish", "<steps><step><name>ways</name><CopyNr>15</CopyNr></step></steps>");
+  std::vector<std::size_t> sizes;
+  flow.hop("in", "ways").hop("ways", "merge").trans().on_rows("merge", [&](std::size_t, const Batch& batch) {
+    sizes.push_back(batch.rows());
+  });
+  ASSERT_TRUE(flow.run().success) << flow.log();
+  EXPECT_GE(sizes.front(), 32);
+  EXPECT_LE(*std::max_element(sizes.begin(), sizes.end()), 64);
+  std::array<std::int64_t, 16> taken{};
+  for (const Row& row : flow.rows("merge")) {
+    const std::int64_t index = row[0].integer() - 1;
+    ASSERT_EQ(index / 16, taken.at(index % 16)++);
+  }
+  EXPECT_EQ(flow.rows("merge").size(), 1600);
+}
+
 TEST(Run, SortedMergeToleratesDisorderOnlyBeforeASort) {
   for (const std::string next : {"SortRows", "Dummy"}) {
     const std::string keys = "<fields><field><name>n</name><ascending>Y</ascending></field></fields>";
