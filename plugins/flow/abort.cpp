@@ -3,6 +3,7 @@
 #include "logged_field.h"
 #include "samovar/sdk/flow.h"
 #include "samovar/sdk/lenient_number.h"
+#include "samovar/sdk/safe_stop.h"
 #include "samovar/sdk/step.h"
 #include "samovar/sdk/strings.h"
 
@@ -79,7 +80,7 @@ class Abort : public WithSettings<AbortSettings> {
     }
     log.write(LogLevel::Error, message);
     if (ending != Ending::SafeStop) return context().flow().stop_without_error();
-    context().flow().stop_sources();
+    stop_safely(context());
     streams.put(rest.slice(1, rest.rows() - 1));
     while (const auto batch = streams.take()) streams.put(*batch);
   }

@@ -18,16 +18,18 @@ struct EntryParameter : Passed {
   }
 };
 
-void refuse_remote(Options& options) {
+void require_local(std::string_view configuration) {
+  if (configuration.empty() || configuration == "Pentaho local") return;
+  fail(ErrorKind::Unsupported, "the run configuration {} is not supported: only \"Pentaho local\" is",
+       quote(configuration));
+}
+
+void refuse_remote(Options& options, VarText& configuration) {
   std::string server;
-  std::string configuration;
   options.unsupported("cluster", "running on a cluster");
   options.add("slave_server_name", server, "Must be empty: Carte servers are not supported.");
   options.add("run_configuration", configuration, "Must be empty or \"Pentaho local\".");
-  if (!configuration.empty() && configuration != "Pentaho local") {
-    fail(ErrorKind::Unsupported, "the run configuration {} is not supported: only \"Pentaho local\" is",
-         quote(configuration));
-  }
+  if (configuration.raw.find("${") == std::string::npos) require_local(configuration.raw);
   if (configuration.empty() && !server.empty()) {
     fail(ErrorKind::Unsupported, "running on the remote server {} is not supported", quote(server));
   }
@@ -49,13 +51,14 @@ void CallSettings::declare(Options& options) {
   }
   declare_numbered_arguments(options, arguments);
   log_file.declare(options);
-  refuse_remote(options);
+  refuse_remote(options, run_configuration);
 }
 
 void CallingEntry::run(Result& result) {
   const EntryLog own(call_.log_file, context());
   try {
     check_depth(context());
+    require_local(context().expand(call_.run_configuration));
     load();
     call_.per_row ? call_for_each_row(result, own.log()) : call(result, nullptr, own.log());
   } catch (const Error& error) {

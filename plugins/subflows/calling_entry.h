@@ -13,6 +13,7 @@ struct CallSettings {
 
   FlowReference flow;
   LogFileSettings log_file;
+  VarText run_configuration;
   bool per_row = false;
   bool arguments_from_row = false;
   bool passes_all = true;

@@ -8,6 +8,7 @@
 #include "samovar/sdk/files.h"
 #include "samovar/sdk/flow.h"
 #include "samovar/sdk/log_text.h"
+#include "samovar/sdk/safe_stop.h"
 
 namespace samovar::subflows {
 namespace {
@@ -151,7 +152,9 @@ void Executor::execute() {
   const auto recorder = std::make_shared<LogRecorder>(context().log().sink());
   if (outcome_output_ != nullptr) child->set_log(recorder, context().log().level());
 
+  const auto is_stopped_safely = safe_stop_mark(*child);
   const Result& result = run_sub_flow(*child, context());
+  if (*is_stopped_safely) stop_safely(context());
   if (rows_output_ != nullptr && result.rows) {
     for (const Batch& rows : *result.rows) rows_output_->put(result_rows(rows, rows_layout_));
   }

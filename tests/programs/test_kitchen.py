@@ -57,6 +57,7 @@ def grid(name: str, *values: str) -> Entry:
 
 class KitchenTest(ProgramTest):
     def launch(self, *arguments: str) -> "subprocess.Popen[str]":
+        self.environment["SAMOVAR_VAR_java.io.tmpdir"] = str(self.folder)  # a killed run leaves its script behind
         # The child notes its id before it becomes kitchen, so no entry can look for it too early.
         return self.start("kitchen", "-file=main.kjb", *arguments,
                           preexec_fn=lambda: self.write("pid", str(os.getpid())))

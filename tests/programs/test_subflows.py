@@ -110,6 +110,20 @@ class SubFlowTest(ProgramTest):
             self.write("main.kjb", job("START-a", a=calling("TRANS", "sub.ktr", option)))
             self.assertRegex(self.kitchen(code=1), message)
 
+    def test_a_variable_may_name_the_run_configuration(self) -> None:
+        self.write("sub.ktr", transformation(rows=grid("a", "1"), end=DUMMY))
+        self.write("main.kjb", job("START-a", a=calling("TRANS", "sub.ktr",
+                                                        "<run_configuration>${DAY}</run_configuration>")))
+        self.kitchen("-file=main.kjb", "-param:DAY=Pentaho local")
+        self.assertRegex(self.kitchen("-file=main.kjb", "-param:DAY=Spark", code=1), "run configuration .Spark.")
+
+    def test_a_safe_stop_in_an_executor_ends_its_callers_input(self) -> None:
+        stop = "Abort", "<row_threshold>0</row_threshold><abort_option>SAFE_STOP</abort_option>"
+        self.write("sub.ktr", transformation(rows=grid("a", "1"), stop=stop))
+        call = calling("TransExecutor", "sub.ktr", "<group_size>5000</group_size>")
+        self.write("main.ktr", transformation(rows=ENDLESS, call=call))
+        self.pan("-file=main.ktr")
+
     def test_execution_result_is_false_for_a_failed_run(self) -> None:
         self.write("bad.ktr", transformation(rows=grid("a", "1"), fail=FAIL))
         self.write("good.ktr", transformation(rows=grid("a", "1"), end=DUMMY))
