@@ -189,9 +189,9 @@ class SubFlowTest(ProgramTest):
 
     def test_a_null_leaves_the_templates_value_and_a_number_ignores_its_mask(self) -> None:
         fields = "".join(f"<field><name>{name}</name><rename>{name}2</rename></field>" for name in "ab")
-        self.write("sub.ktr", transformation(rows=grid("a", "1"), copy=("SelectValues", "<fields><field><name>a</name>"
-                   "</field><field><name>a</name><rename>b</rename></field></fields>"),
-                   t=("SelectValues", f"<fields>{fields}</fields>")))
+        twice = "<fields><field><name>a</name></field><field><name>a</name><rename>b</rename></field></fields>"
+        self.write("sub.ktr", transformation(rows=grid("a", "1"), copy=("SelectValues", twice),
+                                             t=("SelectValues", f"<fields>{fields}</fields>")))
         numbers = "DataGrid", ("<fields><field><name>v</name><type>Integer</type><format>000</format></field></fields>"
                                "<data><line><item/></line><line><item>7</item></line></data>")
         call = injecting(("FIELD_RENAME", "names", "v"), ("FIELD_NAME", "", ""))
@@ -233,8 +233,8 @@ class SubFlowTest(ProgramTest):
             self.assertIn("<name>fresh</name>", self.read(f"r/{file}.ktr"))
 
     def test_a_simple_mapping_renames_leniently(self) -> None:
-        self.write("sub.ktr", transformation(a=MAP_IN, b=("Constant", "<fields><field><name>b</name><type>String</type>"
-                                                                     "</field></fields>"), c=MAP_OUT))
+        constant = "Constant", "<fields><field><name>b</name><type>String</type></field></fields>"
+        self.write("sub.ktr", transformation(a=MAP_IN, b=constant, c=MAP_OUT))
 
         def paths(outside: str) -> str:
             return (f"<mappings><input><mapping><connector><parent>{outside}</parent><child>a</child></connector>"
