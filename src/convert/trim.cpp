@@ -1,6 +1,8 @@
 #include "samovar/sdk/trim.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 #include "samovar/expr/map_text.h"
 #include "samovar/expr/unicode.h"
@@ -20,34 +22,50 @@ bool is_wide_blank(std::string_view bytes) {
          point == 0x2029 || point == 0x205F || point == 0x3000;
 }
 
-/// A quick test that most texts pass: both ends are visible ASCII.
+bool is_visible_ascii(char byte) { return static_cast<signed char>(byte) > ' '; }
+
+/// A quick test that most texts pass.
 bool is_tight(const Text& text) {
-  return text.empty() || (static_cast<signed char>(text.data()[0]) > ' ' &&
-                          static_cast<signed char>(text.data()[text.size() - 1]) > ' ');
+  return text.empty() || (is_visible_ascii(text.data()[0]) && is_visible_ascii(text.data()[text.size() - 1]));
 }
 
+/// Takes off padding a word at a time.
+void drop_last_spaces(std::string_view& text) {
+  constexpr std::size_t size = sizeof(std::uint64_t);
+  for (std::uint64_t others = 0; others == 0 && text.size() >= size;) {
+    std::memcpy(&others, text.end() - size, size);
+    others ^= 0x2020'2020'2020'2020;
+    text.remove_suffix(std::countl_zero(others) / 8);
+  }
 }
 
-std::string_view trim_text(std::string_view text, Trim sides) {
-  while ((sides == Trim::Left || sides == Trim::Both) && !text.empty()) {
+[[gnu::always_inline]] inline std::string_view trimmed(std::string_view text, Trim sides) {
+  if (sides == Trim::Right || sides == Trim::Both) {
+    drop_last_spaces(text);
+    while (!text.empty() && !is_visible_ascii(text.back())) {
+      const bool narrow = is_narrow_blank(text.back());
+      if (!narrow && !is_wide_blank(text.substr(text.size() - std::min(text.size(), wide_blank_size)))) break;
+      text.remove_suffix(narrow ? 1 : wide_blank_size);
+    }
+  }
+  while ((sides == Trim::Left || sides == Trim::Both) && !text.empty() && !is_visible_ascii(text.front())) {
     const bool narrow = is_narrow_blank(text.front());
     if (!narrow && !is_wide_blank(text.substr(0, wide_blank_size))) break;
     text.remove_prefix(narrow ? 1 : wide_blank_size);
   }
-  while ((sides == Trim::Right || sides == Trim::Both) && !text.empty()) {
-    const bool narrow = is_narrow_blank(text.back());
-    if (!narrow && !is_wide_blank(text.substr(text.size() - std::min(text.size(), wide_blank_size)))) break;
-    text.remove_suffix(narrow ? 1 : wide_blank_size);
-  }
   return text;
 }
+
+}
+
+std::string_view trim_text(std::string_view text, Trim sides) { return trimmed(text, sides); }
 
 Column trim_texts(const Column& texts, Trim sides) {
   if (sides == Trim::None) return texts;
   const std::span<const Text> cells = texts.cells<Text>();
   if (std::all_of(cells.begin(), cells.end(), is_tight)) return texts;
   return map_cells(texts, [sides](const Text& cell, std::size_t /*row*/, ColumnBuilder& /*result*/) {
-    return is_tight(cell) ? cell : Text(trim_text(cell.view(), sides));
+    return is_tight(cell) ? cell : Text(trimmed(cell.view(), sides));
   });
 }
 

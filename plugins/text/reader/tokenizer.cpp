@@ -273,11 +273,9 @@ class Tokenizer {
 }
 
 std::uint32_t count_breaks(std::string_view text) {
-  std::uint32_t count = !text.empty() && is_break(text[0]) ? 1 : 0;
-  for (std::size_t at = 1; at < text.size(); ++at) {
-    count += static_cast<int>(text[at] == '\r') |
-             (static_cast<int>(text[at] == '\n') & static_cast<int>(text[at - 1] != '\r'));
-  }
+  std::uint32_t count = 0;
+  for (std::size_t at = 0; (at = text.find('\r', at)) != nowhere; ++at) count += has_at(text, at + 1, "\n") ? 0 : 1;
+  for (std::size_t at = 0; (at = text.find('\n', at)) != nowhere; ++at) ++count;
   return count;
 }
 

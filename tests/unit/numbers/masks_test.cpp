@@ -10,6 +10,7 @@
 #include "samovar/sdk/convert.h"
 #include "samovar/sdk/number_mask.h"
 #include "samovar/sdk/number_text.h"
+#include "samovar/sdk/trim.h"
 #include "samovar/testing.h"
 
 namespace samovar {
@@ -166,6 +167,18 @@ TEST_F(Masks, ALazilyReadNumberKeepsItsDigitsUnderAnotherMask) {
   };
   EXPECT_EQ(write("#.#"), "1.2345");
   EXPECT_EQ(write("0.00"), "1.23");
+}
+
+TEST_F(Masks, TrimmingTakesPaddingOfAnyWidth) {
+  for (std::size_t width = 0; width < 20; ++width) {
+    const std::string padding(width, ' ');
+    EXPECT_EQ(trim_text(padding, Trim::Right), "");
+    for (const std::string_view core : {"é", "a b", "long       words"}) {
+      const std::string text = padding + std::string(core) + "\u3000 \t" + padding;
+      EXPECT_EQ(trim_text(text, Trim::Both), core);
+      EXPECT_EQ(trim_text(text, Trim::Right), padding + std::string(core));
+    }
+  }
 }
 
 TEST_F(Masks, EmptyRulesReplaceBeforeParsing) {
