@@ -40,7 +40,8 @@ class NameExpansion {
   std::string apply(std::string_view text, int depth = 0) {
     return substitute(text, open_, close_, [&](std::string_view name, std::string& out) {
       const auto found = values_.find(name);
-      if (found == values_.end()) return false;
+      // Passing on an unset variable under its own name gives it its own reference as the value.
+      if (found == values_.end() || found->second == fmt::format("{}{}{}", open_, name, close_)) return false;
       if (depth > max_nesting || ++expansions_ > max_expansions) {
         fail(ErrorKind::Invalid, "the variable {} contains itself, or nests more than {} deep", name, max_nesting);
       }
@@ -62,6 +63,7 @@ std::string replace_names(const Map& values, std::string_view text) {
 
 /// "$[41,e9]" is "Aé". As in Kettle, a part that is not hexadecimal is the character 0.
 bool append_characters(std::string_view codes, std::string& out) {
+  if (codes.empty()) return false;
   std::u16string units;
   for (const std::string_view digits : split(codes, ',')) {
     std::uint16_t code = 0;

@@ -74,6 +74,8 @@ TEST(Variables, ExpandInTurnAndRefuseALoop) {
   variables.set("B", "${A}");
   EXPECT_EQ(copy.expand("%%A%% ${C} ${open"), "bé ${C} ${open");
   EXPECT_NE(message_of([&] { variables.expand("${A}"); }).find("contains itself"), std::string::npos);
+  variables.set("C", "${C}");
+  EXPECT_EQ(variables.expand("${C}/x$[]"), "${C}/x$[]");
 }
 
 TEST(Secrets, ObfuscationIsKettles) {
