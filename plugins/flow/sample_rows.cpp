@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "samovar/sdk/convert.h"
+#include "samovar/sdk/counting.h"
 #include "samovar/sdk/step.h"
 #include "samovar/sdk/strings.h"
 
@@ -29,11 +29,7 @@ class SampleRows : public WithSettings<SampleRowsSettings> {
     std::sort(ranges_.begin(), ranges_.end());
     RowMeta fields = binding.input();
     if (const std::string name = context().expand(settings().number_field); !name.empty()) {
-      fields.add({.name = name,
-                  .type = Type::Integer,
-                  .length = 10,
-                  .precision = 0,
-                  .mask = default_mask(Type::Integer, conventions())});
+      fields.add(counter_field(name, conventions()));
     }
     return fields;
   }

@@ -82,7 +82,10 @@ class CreditCardValidator : public WithSettings<CreditCardValidatorSettings, Bat
   static constexpr StepTraits traits{.title = "Credit card validator",
                                      .summary = "Tells whether a card number passes the Luhn check, and its brand.",
                                      .error_code = "CreditCardValidator001"};
-  using WithSettings::WithSettings;
+
+  CreditCardValidator(const Settings& settings, StepContext& context) : WithSettings(settings, context) {
+    if (context.expand(settings.result).empty()) fail(ErrorKind::Invalid, "the result field has no name");
+  }
 
   std::optional<RowMeta> bind(Binding& binding) override {
     RowMeta fields = binding.input();
@@ -93,7 +96,7 @@ class CreditCardValidator : public WithSettings<CreditCardValidatorSettings, Bat
       if (!name.empty()) fields.add({name, type});
       return !name.empty();
     };
-    if (!add(settings().result, Type::Boolean)) fail(ErrorKind::Invalid, "resultfieldname is empty");
+    add(settings().result, Type::Boolean);
     names_brand_ = add(settings().brand_field, Type::String);
     explains_ = add(settings().problem_field, Type::String);
     return fields;

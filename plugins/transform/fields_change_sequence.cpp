@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "samovar/sdk/convert.h"
+#include "samovar/sdk/counting.h"
 #include "samovar/sdk/keys.h"
 #include "samovar/sdk/step.h"
 
@@ -39,9 +39,7 @@ class FieldsChangeSequence : public WithSettings<FieldsChangeSequenceSettings, B
       std::iota(watched.begin(), watched.end(), 0);
     }
     encoder_.emplace(fields, watched, conventions());
-    if (!settings().result.empty()) {
-      fields.add({settings().result, Type::Integer, 10, 0, default_mask(Type::Integer, conventions())});
-    }
+    if (!settings().result.empty()) fields.add(counter_field(settings().result, conventions()));
     return fields;
   }
 

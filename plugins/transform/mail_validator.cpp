@@ -39,14 +39,16 @@ class MailValidator : public WithSettings<MailValidatorSettings, BatchStep> {
   static constexpr StepTraits traits{.title = "Mail validator",
                                      .summary = "Tells whether a field has the form of an e-mail address.",
                                      .error_code = "MailValidator001"};
-  using WithSettings::WithSettings;
+
+  MailValidator(const Settings& settings, StepContext& context) : WithSettings(settings, context) {
+    if (context.expand(settings.result).empty()) fail(ErrorKind::Invalid, "the result field has no name");
+  }
 
   std::optional<RowMeta> bind(Binding& binding) override {
     RowMeta fields = binding.input();
     index_ = fields.index_of(settings().field);
     formatter_.emplace(fields[index_], conventions());
     const std::string result = context().expand(settings().result);
-    if (result.empty()) fail(ErrorKind::Invalid, "resultfieldname is empty");
     if (settings().as_text) {
       if (settings().valid_text.empty() || settings().invalid_text.empty()) {
         fail(ErrorKind::Invalid, "ResultAsString needs both emailValideMsg and emailNotValideMsg");

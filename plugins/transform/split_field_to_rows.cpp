@@ -1,4 +1,5 @@
 #include "samovar/expr/search.h"
+#include "samovar/sdk/counting.h"
 #include "string_line.h"
 
 namespace samovar {
@@ -41,11 +42,7 @@ class SplitFieldToRows : public WithSettings<SplitToRowsSettings> {
     if (!settings().numbered) return output;
     const std::string name = context().expand(settings().number_field);
     if (name.empty()) fail(ErrorKind::Invalid, "the field for the row number has no name");
-    output.add({.name = name,
-                .type = Type::Integer,
-                .length = 10,
-                .precision = 0,
-                .mask = default_mask(Type::Integer, conventions())});
+    output.add(counter_field(name, conventions()));
     return output;
   }
 

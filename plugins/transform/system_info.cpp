@@ -1,5 +1,5 @@
 #include "generating_step.h"
-#include "samovar/sdk/convert.h"
+#include "samovar/sdk/counting.h"
 #include "system_facts.h"
 
 namespace samovar {
@@ -34,8 +34,7 @@ class SystemInfo : public WithSettings<SystemInfoSettings, GeneratingStep> {
     RowMeta fields = binding.input();
     for (const auto& field : settings().fields) {
       const Type type = field.fact().type;
-      fields.add(type == Type::Integer ? ValueMeta{field.name, type, 10, 0, default_mask(type, conventions())}
-                                       : ValueMeta{field.name, type});
+      fields.add(type == Type::Integer ? counter_field(field.name, conventions()) : ValueMeta{field.name, type});
     }
     return fields;
   }

@@ -71,12 +71,13 @@ class Validation::Report {
       : values(input.column(validation.index_).resolve(errors)), validation_(validation), errors_(errors) {}
 
   bool is_null(std::size_t row) const {
-    if (validation_.empty_is_null_ && values.type() == Type::String) return values.cells<Text>()[row].empty();
+    if (validation_.conventions_.empty_is_null && values.type() == Type::String)
+      return values.cells<Text>()[row].empty();
     return values.is_null(row);
   }
 
   std::span<const Text> texts() {
-    if (!texts_) texts_ = validation_.formatter_.format(values);
+    if (!texts_) texts_ = validation_.formatter_->format(values);
     return texts_->cells<Text>();
   }
 
@@ -113,12 +114,9 @@ class Validation::Report {
   std::optional<Column> texts_;
 };
 
-Validation::Validation(const ValidationSettings& settings, const Binding& binding, const Context& context)
+Validation::Validation(const ValidationSettings& settings, const Context& context)
     : settings_(settings),
-      index_(binding.input().index_of(settings.field)),
-      field_(binding.input()[index_]),
-      empty_is_null_(context.conventions().empty_is_null),
-      formatter_(field_, context.conventions()),
+      conventions_(context.conventions()),
       code_(context.expand(settings.error_code)),
       description_(context.expand(settings.error_description)),
       min_length_(context.expand_integer(settings.min_length, "min_length", -1)),
@@ -129,42 +127,46 @@ Validation::Validation(const ValidationSettings& settings, const Binding& bindin
       banned_end_(context.expand(settings.banned_end)),
       pattern_(matcher_for(context.expand(settings.pattern))),
       banned_pattern_(matcher_for(context.expand(settings.banned_pattern))) {
-  const Conventions& conventions = context.conventions();
-  const ValueMeta written{.name = field_.name,
+  const ValueMeta written{.name = settings.field,
                           .mask = context.expand(settings.mask),
                           .decimal_symbol = context.expand(settings.decimal_symbol),
                           .grouping_symbol = context.expand(settings.grouping_symbol)};
   ValueMeta constant = written;
   if (settings.type != Type::None) constant.type = settings.type;
   const auto value_of = [&](const std::string& text) {
-    return Converter(written, constant.type, conventions).convert(text);
+    return Converter(written, constant.type, conventions_).convert(text);
   };
   const auto limit = [&](const VarText& option) -> std::optional<Limit> {
     const std::string text = context.expand(option);
     if (text.empty()) return {};
-    comparator_.emplace(field_, constant, conventions);
     return Limit{text, Column::constant(constant.type, value_of(text), 1)};
   };
   min_ = limit(settings.min_value);
   max_ = limit(settings.max_value);
+  BatchBuilder listed(make_layout(RowMeta({constant})));
+  for (const VarText& text : settings.allowed) listed.append({value_of(context.expand(text))});
+  listed_ = listed.finish();
+}
 
-  if (settings.sourced) {
-    const RowMeta& source = binding.info(settings.source_step);
-    bind_allowed(binding.input(), source, source.index_of(settings.source_field), conventions);
-  } else if (!settings.allowed.empty()) {
-    BatchBuilder listed(make_layout(RowMeta({constant})));
-    for (const VarText& text : settings.allowed) listed.append({value_of(context.expand(text))});
-    bind_allowed(binding.input(), *listed.layout(), 0, conventions);
-    allow(listed.finish());
+void Validation::bind(const Binding& binding) {
+  index_ = binding.input().index_of(settings_.field);
+  field_ = binding.input()[index_];
+  formatter_.emplace(field_, conventions_);
+  if (min_ || max_) comparator_.emplace(field_, listed_.fields()[0], conventions_);
+  if (settings_.sourced) {
+    const RowMeta& source = binding.info(settings_.source_step);
+    bind_allowed(binding.input(), source, source.index_of(settings_.source_field));
+  } else if (!listed_.empty()) {
+    bind_allowed(binding.input(), listed_.fields(), 0);
+    allow(listed_);
   }
 }
 
-void Validation::bind_allowed(const RowMeta& input, const RowMeta& source, std::size_t index,
-                              const Conventions& conventions) {
+void Validation::bind_allowed(const RowMeta& input, const RowMeta& source, std::size_t index) {
   std::vector<ValueMeta> rules{field_};
   rules[0].type = comparison_type(field_.type, source[index].type);
-  input_keys_ = KeyEncoder(input, {index_}, rules, conventions);
-  allowed_keys_ = KeyEncoder(source, {index}, rules, conventions);
+  input_keys_ = KeyEncoder(input, {index_}, rules, conventions_);
+  allowed_keys_ = KeyEncoder(source, {index}, rules, conventions_);
 }
 
 void Validation::allow(const Batch& source) {

@@ -29,11 +29,13 @@ struct ValidationSettings {
   void declare(Options& options);
 };
 
-/// Those rules, bound to the input's fields.
+/// Those rules at work.
 class Validation {
  public:
-  /// The settings must outlive it.
-  Validation(const ValidationSettings& settings, const Binding& binding, const Context& context);
+  /// Reads the limits, the list and the patterns, so that a bad one fails the run before a row moves. The arguments
+  /// must outlive it.
+  Validation(const ValidationSettings& settings, const Context& context);
+  void bind(const Binding& binding);
 
   /// Adds the values in a batch of the source step to the allowed ones.
   void allow(const Batch& source);
@@ -48,15 +50,16 @@ class Validation {
   };
   class Report;
 
-  void bind_allowed(const RowMeta& input, const RowMeta& source, std::size_t index, const Conventions& conventions);
+  void bind_allowed(const RowMeta& input, const RowMeta& source, std::size_t index);
   void check_size(Report& report) const;
   void check_text(Report& report);
 
   const ValidationSettings& settings_;
-  std::size_t index_;
+  const Conventions& conventions_;
+  std::size_t index_ = 0;
   ValueMeta field_;
-  bool empty_is_null_;
-  Formatter formatter_;
+  std::optional<Formatter> formatter_;
+  Batch listed_;  ///< The values of the list. Its one field also describes the limits.
   std::string code_, description_;
   std::int64_t min_length_, max_length_;
   std::optional<Comparator> comparator_;

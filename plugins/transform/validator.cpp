@@ -29,10 +29,13 @@ class Validator : public WithSettings<ValidatorSettings> {
       .title = "Data validator",
       .summary = "Rejects the rows whose values break rules on range, length, form or list.",
       .error_code = "KVD000"};
-  using WithSettings::WithSettings;
+
+  Validator(const Settings& settings, StepContext& context) : WithSettings(settings, context) {
+    for (const ValidationSettings& rules : settings.validations) validations_.emplace_back(rules, context);
+  }
 
   std::optional<RowMeta> bind(Binding& binding) override {
-    for (const ValidationSettings& rules : settings().validations) validations_.emplace_back(rules, binding, context());
+    for (Validation& validation : validations_) validation.bind(binding);
     return binding.input();
   }
 

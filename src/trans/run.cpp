@@ -15,9 +15,9 @@ constexpr std::chrono::seconds drain_time{5};
 constexpr std::size_t max_threads = 10'000;
 constexpr std::size_t max_row_sets = 200'000;
 
-/// As in Kettle the key field does not count, so rows keep their lanes (partition-same-schema-other-field).
+/// As in Kettle only the schema counts, not the method or the key field (partition-same-schema-other-field).
 bool is_partitioned_alike(const Partitioning& a, const Partitioning& b) {
-  return a.method == b.method && equals_ignoring_case(a.schema, b.schema);
+  return equals_ignoring_case(a.schema, b.schema);
 }
 
 /// As in Kettle, the result's line counters are those of the steps that the log table's fields name.

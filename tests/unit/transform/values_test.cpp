@@ -87,6 +87,17 @@ TEST(Validator, NamesFieldValueAndRule) {
       batch_of("n Integer", {{2}, {3}}), "field 'n': '3' is above the maximum '2.5'");
 }
 
+TEST(Validator, ABadLimitFailsBeforeARowMoves) {
+  TestFlow flow;
+  flow.source("in", batch_of("n Integer", {{1}}))
+      .step(
+          "step", "Validator",
+          "<validator_field><name>n</name><data_type>Number</data_type><max_value>many</max_value></validator_field>");
+  EXPECT_FALSE(flow.hop("in", "step").run().success);
+  EXPECT_TRUE(flow.rows("in").empty());
+  EXPECT_NE(flow.log().find("'many'"), std::string::npos) << flow.log();
+}
+
 TEST(Validator, EachRuleReadsItsOwnFieldOfASharedSource) {
   const auto rule = [](const std::string& name) {
     return "<validator_field><name>" + name + "</name><is_sourcing_values>Y</is_sourcing_values>" +
