@@ -5,6 +5,8 @@
 #include "field_values.h"
 #include "samovar/sdk/document_step.h"
 #include "samovar/sdk/encoding.h"
+#include "samovar/sdk/json_text.h"
+#include "samovar/sdk/strings.h"
 #include "samovar/sdk/tasks.h"
 #include "samovar/sdk/variable_names.h"
 
@@ -77,6 +79,13 @@ struct Piece {
   std::optional<Error> failure{};
 };
 
+/// Whether the text neither starts like a JSON value nor is one.
+bool is_prose(std::string_view text) {
+  text = strip(text);
+  if (text.empty() || std::string_view("{[\"':]}").find(text.front()) != std::string_view::npos) return false;
+  return !is_bare_value(text);
+}
+
 class JsonInput final : public DocumentStep {
  public:
   using Settings = JsonInputSettings;
@@ -125,6 +134,8 @@ class JsonInput final : public DocumentStep {
     try {
       if (document.is_on_web) {
         load(fetch(document), 0, document.name(), own_->tree.text());
+      } else if (is_prose(document.text)) {
+        take_prose(document.text);
       } else {
         own_->tree.text() = document.text;
       }
@@ -135,6 +146,16 @@ class JsonInput final : public DocumentStep {
     }
     const std::size_t rows = collect(*own_);
     rows > 0 ? add_rows(document, rows) : add_null_row(finds, document);
+  }
+
+  /// Kettle reads it as one string, and flows that parse a server's error pages rely on that.
+  void take_prose(std::string_view text) {
+    if (!std::exchange(has_met_prose_, true)) {
+      context().log().warning(
+          fmt::format("the field {} holds text that is not JSON, such as {}; it counts as one string",
+                      quote(settings_.documents.field), quote(strip(text))));
+    }
+    append_json_string(own_->tree.text().erase(), strip(text));
   }
 
   /// As in Kettle, if an error hop takes the row, the file then counts as an empty one.
@@ -301,6 +322,7 @@ class JsonInput final : public DocumentStep {
   std::unique_ptr<Workspace> own_;
   Finds total_;  ///< Of the document being delivered.
   bool is_rejected_ = false;
+  bool has_met_prose_ = false;
   OrderedTasks<Piece> tasks_;
 };
 

@@ -30,7 +30,7 @@ std::size_t copy_string(std::string_view text, std::size_t at, std::string& out)
 std::size_t copy_word(std::string_view text, std::size_t at, bool is_key, std::string& out) {
   const std::size_t end = std::min(text.find_first_of(is_key ? ":,]}\n" : ",]}\n", at), text.size());
   const std::string_view word = strip(text.substr(at, end - at));
-  if (!is_key && (word == "null" || word == "true" || word == "false" || kind_of_number(word) != Kind::String)) {
+  if (!is_key && is_bare_value(word)) {
     out += word;
   } else {
     append_json_string(out, word);
@@ -110,6 +110,10 @@ Kind kind_of_number(std::string_view text) {
     if (!skip_digits()) return Kind::String;
   }
   return at == text.size() ? Kind::Fraction : Kind::String;
+}
+
+bool is_bare_value(std::string_view word) {
+  return word == "null" || word == "true" || word == "false" || kind_of_number(word) != Kind::String;
 }
 
 std::string to_strict_list(std::string_view lenient) {

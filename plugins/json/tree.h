@@ -77,6 +77,8 @@ class Tree {
 
 /// Integer or Fraction if the text is a number, else String.
 Kind kind_of_number(std::string_view text);
+/// A number, a Boolean or null.
+bool is_bare_value(std::string_view word);
 /// The text in strict JSON, with its lines kept, inside one more pair of brackets.
 std::string to_strict_list(std::string_view lenient);
 

@@ -71,6 +71,9 @@ bool is_at(const xmlNode* element, std::string_view path) {
   return path.empty() && element->type == XML_DOCUMENT_NODE;
 }
 
+/// What they stand for is copied into the tree unannounced, so such a document has to be read as a whole.
+bool has_entities(const xmlDoc& doc) { return doc.intSubset != nullptr && doc.intSubset->entities != nullptr; }
+
 class GetXmlData final : public DocumentStep, public TreeParser {
  public:
   using Settings = GetXmlDataSettings;
@@ -181,9 +184,8 @@ class GetXmlData final : public DocumentStep, public TreeParser {
 
   void prune(xmlNode* element, xmlParserCtxt& state) {
     if (element == nullptr) return;
-    // What an entity stands for is copied into the tree unannounced, so a document with a DTD is read as a whole.
-    const bool is_due = streams_loop_ ? element->doc->intSubset == nullptr && streamed_loop_->finds(*element)
-                                      : is_at(element, prune_path_);
+    const bool is_due =
+        streams_loop_ ? !has_entities(*element->doc) && streamed_loop_->finds(*element) : is_at(element, prune_path_);
     if (!is_due) return;
     if (streams_loop_ || prunes_loop_nodes_) {
       read_rows({&element, 1});

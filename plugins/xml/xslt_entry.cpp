@@ -62,7 +62,7 @@ class XsltEntry final : public JobEntry<XsltEntrySettings> {
       arguments.insert(arguments.end(), {context().expand(parameter.name), context().expand(parameter.source)});
     }
     const std::string bytes = sheet.apply(std::move(xml), arguments, false, context());
-    const auto sink = files.write(*target, {.create_folders = true});
+    const auto sink = files.write(*target, {});
     sink->write(bytes);
     sink->finish();
     if (settings().adds_to_result) context().add_result_file(result, {.path = *target});

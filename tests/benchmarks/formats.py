@@ -48,8 +48,7 @@ class Benchmark(DocumentTest):
         self.measure("JSON input", rows, reader("JsonInput", paths("$[*]."), "json"))
         self.measure("XML output", rows, csv, ("XMLOutput", xml + "<file><name>xml</name></file>"))
         self.measure("Get data from XML", rows, reader("getXMLData", paths(""), "xml", loopxpath="/all/row"))
-        self.measure("Get data from XML, pruned", rows,
-                     reader("getXMLData", paths(""), "xml", loopxpath="/all/row", prunePath="/all/row"))
+        self.measure("Get data from XML, whole", rows, reader("getXMLData", paths(""), "xml", loopxpath="//row"))
         self.measure("XML input stream", 14 * rows + 5, xml_events("xml"))
         self.measure("Add XML", rows, csv, ("AddXML", xml))
         self.measure("Add XML, XSD validator", rows, csv, ("AddXML", xml),

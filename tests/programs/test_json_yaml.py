@@ -47,6 +47,13 @@ class JsonTest(DocumentTest):
         self.assertEqual([[text and json.loads(text) for text in row] for row in rows],
                          [[item.get(f"k{key}") for key in range(6)] for item in json.loads(self.read("in"))])
 
+    def test_an_error_page_in_a_field_is_one_string(self) -> None:
+        page = "<p>Sorry,\ntry later</p>"
+        steps = (grid("s String", [['{"a": 1}'], [page]]),
+                 reader("JsonInput", {"a": "$.a", "all": "$"}, IsInFields="Y", valueField="s"))
+        self.assertEqual([row[1:] for row in self.rows(*steps)], [["1", '{"a":1}'], [None, page]])
+        self.assertIn("holds text that is not JSON", self.run_steps(*steps))
+
     def test_only_nulls_repeat(self) -> None:
         self.write("in", '[{"n": 1, "s": "a"}, {"n": 2}, {"n": 3, "s": ""}, {"s": "b"}]')
         kind, options = json_input("$[*].n", "$[*].s")

@@ -23,6 +23,11 @@ def xml_rows(*texts: str) -> Step:
     return grid("xml String", [[text] for text in texts])
 
 
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
+
 class GuardTest(DocumentTest):
     def setUp(self) -> None:
         super().setUp()
@@ -89,7 +94,7 @@ class StepTest(DocumentTest):
     def test_a_document_from_a_url(self) -> None:
         self.write("a.xml", "<a>é</a>")
         self.write("a.json", '{"a": "é"}')
-        handler = partial(SimpleHTTPRequestHandler, directory=str(self.folder))
+        handler = partial(QuietHandler, directory=str(self.folder))
         server = self.enterContext(HTTPServer(("127.0.0.1", 0), handler))
         threading.Thread(target=server.serve_forever).start()
         self.addCleanup(server.shutdown)
@@ -113,8 +118,9 @@ class StepTest(DocumentTest):
         for declared, option in ("ISO-8859-1", "UTF-8"), ("UTF-8", "ISO-8859-1"), ("UTF-16", ""), ("windows-1252", ""):
             (self.folder / "in").write_bytes(f'<?xml version="1.0" encoding="{declared}"?><a>é</a>'.encode(declared))
             self.assertEqual(self.rows(reader("getXMLData", {"text": "."}, loopxpath="/a", encoding=option)), [["é"]])
-        (self.folder / "in").write_bytes(b"<a>\xe9</a>")
-        self.assert_fails("line 1: Input is not proper UTF-8", ROOT_TEXT)
+        for declared, words in ("UTF-8", "line 1: Input is not proper UTF-8"), ("windows-1252", "0x81"), ("X", " X"):
+            (self.folder / "in").write_bytes(f'<?xml version="1.0" encoding="{declared}"?><a>\x81</a>'.encode("latin-1"))
+            self.assert_fails(words, ROOT_TEXT)
 
     def test_functions_beyond_the_standard(self) -> None:
         self.write("in", "<a><b>Éß.txt</b></a>")
