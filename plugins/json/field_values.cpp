@@ -19,7 +19,8 @@ bool read_whole(std::string_view text, Number& number) {
 [[gnu::flatten]] void FieldValues::append(const Node* node) {
   const bool is_null = node == nullptr || node->kind == Kind::Null;
   if (!is_numeric(numbers_.type())) return is_null ? texts_.append_null() : append_text(*node);
-  if (!is_null && node->is_number() && append_number(*node)) return;
+  // Python writes NaN into JSON, and Kettle reads it.
+  if (!is_null && (node->is_number() || node->text == "NaN") && append_number(*node)) return;
   if (!is_null) {
     rows_of_texts_.push_back(static_cast<std::uint32_t>(numbers_.size()));
     append_text(*node);

@@ -54,6 +54,11 @@ class JsonTest(DocumentTest):
         self.assertEqual([row[1:] for row in self.rows(*steps)], [["1", '{"a":1}'], [None, page]])
         self.assertIn("holds text that is not JSON", self.run_steps(*steps))
 
+    def test_nan_is_a_number_but_no_integer(self) -> None:
+        self.write("in", '{"a": NaN}')
+        self.assertEqual(self.rows(reader("JsonInput", {"a Number": "$.a"})), [["NaN"]])
+        self.assert_fails("'NaN' is not an Integer", reader("JsonInput", {"a Integer": "$.a"}))
+
     def test_only_nulls_repeat(self) -> None:
         self.write("in", '[{"n": 1, "s": "a"}, {"n": 2}, {"n": 3, "s": ""}, {"s": "b"}]')
         kind, options = json_input("$[*].n", "$[*].s")

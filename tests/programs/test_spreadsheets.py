@@ -93,8 +93,8 @@ class Writing(SpreadsheetTest):
         for extension in FORMATS:
             for listed, titles in (PAIR, [["id", "name"]]), ("", []):
                 self.flow(grid(PAIR), writer(f"out.{extension}", listed, if_file_exists="new"))
-                self.assertEqual(self.rows(reader(f"out.{extension}", fields(a="String", b="String"), tags(header="N"))),
-                                 titles)
+                whole = reader(f"out.{extension}", fields(a="String", b="String"), tags(header="N"))
+                self.assertEqual(self.rows(whole), titles)
 
     def test_limits_are_errors_and_leave_the_old_file(self) -> None:
         self.write("out.xls", "old")
@@ -115,7 +115,8 @@ class Writing(SpreadsheetTest):
         self.assertFalse((self.folder / "out.xls").exists())
 
     def test_references_follow_pushed_rows(self) -> None:
-        shared = '<row><c><f t="shared" si="0" ref="A1:B2">$C1+A$2</f></c></row><row>' + '<c><f t="shared" si="0"/></c>' * 2
+        shared = '<row><c><f t="shared" si="0" ref="A1:B2">$C1+A$2</f></c></row><row>'
+        shared += '<c><f t="shared" si="0"/></c>' * 2
         kept = '&amp;"A2"&amp;LOG10(2)&amp;Other!A2&amp;[1]Data!A2&amp;T[A2]&amp;A2B&amp;SUM(C:C)'
         write_xlsx(self.folder / "out.xlsx", shared + "</row>" + row("=SUM(A1:$B$2,2:3,'data'!A2)" + kept),
                    after='<conditionalFormatting sqref="A1:A3 B2"><cfRule><formula>A3</formula></cfRule>'
@@ -198,7 +199,8 @@ class InLibreOffice(SpreadsheetTest):
         results = {"1+2*3^2-4/8": "f:18.5", "=-2^2+50%": "f:4.5", "(1+2)*-A2": "f:-6", "2-1-1": "f:0",
                    '"é""€"&A2&TRUE': 's:é"€21', "IF(A2<>2,,SUM($A$2:A3, 1e1))": "f:15", "SUM(A:A)": "f:90",
                    "sumproduct((A2:A4>2)*A2:A4)": "f:7", "VLOOKUP(2,'It''s'!A2:B3,2,FALSE)": "s:two",
-                   "'It''s'!A3+Sheet1!A2": "f:4", 'SUM(OFFSET(A2,1,0,2))&LEFT("abc")': "s:7a", "COUNT('It''s'!2:3)": "f:2"}
+                   "'It''s'!A3+Sheet1!A2": "f:4", 'SUM(OFFSET(A2,1,0,2))&LEFT("abc")': "s:7a",
+                   "COUNT('It''s'!2:3)": "f:2"}
         layout = fields(id="Integer", formula="String", link="String")
         links = ["https://example.com/?a=é", "'Sheet1'!B3"] + [""] * len(results)
         listed = fields(id="Integer", link="String <hyperlinkField>link</hyperlinkField>",
@@ -212,4 +214,5 @@ class InLibreOffice(SpreadsheetTest):
         for extension in FORMATS:
             rows = self.sheets(f"{extension}.fods")["Sheet1"][1:]
             self.assertEqual(dict(zip(results, (cells[-1] for cells in rows))), results, extension)
-            self.assertRegex(self.read(f"{extension}.fods"), r'(?s)href="https://example.com/\?a=.*href="#\S*Sheet1\S*B3')
+            self.assertRegex(self.read(f"{extension}.fods"),
+                             r'(?s)href="https://example.com/\?a=.*href="#\S*Sheet1\S*B3')

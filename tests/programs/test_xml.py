@@ -119,7 +119,7 @@ class StepTest(DocumentTest):
             (self.folder / "in").write_bytes(f'<?xml version="1.0" encoding="{declared}"?><a>é</a>'.encode(declared))
             self.assertEqual(self.rows(reader("getXMLData", {"text": "."}, loopxpath="/a", encoding=option)), [["é"]])
         for declared, words in ("UTF-8", "line 1: Input is not proper UTF-8"), ("windows-1252", "0x81"), ("X", " X"):
-            (self.folder / "in").write_bytes(f'<?xml version="1.0" encoding="{declared}"?><a>\x81</a>'.encode("latin-1"))
+            (self.folder / "in").write_text(f'<?xml version="1.0" encoding="{declared}"?><a>\x81</a>', "latin-1")
             self.assert_fails(words, ROOT_TEXT)
 
     def test_functions_beyond_the_standard(self) -> None:
@@ -176,7 +176,8 @@ class StepTest(DocumentTest):
         read = reader("getXMLData", paths, loopxpath="/r", IsInFields="Y", XmlField="made")
         self.assertEqual(self.rows(xml_rows(text), ("AddXML", options), read)[0][2:], [text, text])
 
-        self.assertIn("&#128512;</v>", self.rows(xml_rows(text), ("AddXML", options.replace("ISO-8859-1", "UTF-8")))[0][1])
+        in_utf8 = "AddXML", options.replace("ISO-8859-1", "UTF-8")
+        self.assertIn("€&#128512;</v>", self.rows(xml_rows(text), in_utf8)[0][1])
         self.assert_fails("missing", xml_rows(text), ("XMLOutput", options.replace(">in<", ">missing/in<")),
                           code=3)
 
