@@ -58,9 +58,9 @@ std::size_t ArraySplitter::feed_outside(std::string_view block) {
       depth_on_path_ = std::min(depth_on_path_, --depth_);
     } else if (byte == '[' || byte == '{') {
       const bool is_on_path = depth_on_path_ == depth_ && (depth_ == 0 || key_ == '"' + keys_[depth_ - 1] + '"');
-      if (is_on_path && depth_ == keys_.size() && byte == '[') part_ = "[";
+      if (byte == '[' && (cuts_all_ || (is_on_path && depth_ == keys_.size()))) part_ = "[";
       if (is_on_path && depth_ < keys_.size() && byte == '{') ++depth_on_path_;
-      ++depth_;
+      array_depth_ = ++depth_;
     }
     if (byte == ',' || byte == '{') key_.clear();
   }
@@ -68,13 +68,12 @@ std::size_t ArraySplitter::feed_outside(std::string_view block) {
 }
 
 std::size_t ArraySplitter::feed_inside(std::string_view block) {
-  const std::size_t level = keys_.size() + 1;
   for (std::size_t at = 0; at < block.size(); ++at) {
     const char byte = block[at];
     if (is_quoted(byte)) continue;
     if (byte == '[' || byte == '{') ++depth_;
     const bool closes = byte == ']' || byte == '}';
-    if (depth_ == level && (closes || (byte == ',' && part_.size() + at >= part_size_))) {
+    if (depth_ == array_depth_ && (closes || (byte == ',' && part_.size() + at >= part_size_))) {
       part_.append(block.substr(0, at)) += ']';
       const std::int64_t first_line = line_;
       line_ += std::count(part_.begin(), part_.end(), '\n');

@@ -15,8 +15,12 @@ class ArraySplitter {
  public:
   using Take = std::function<void(std::string array, std::int64_t first_line)>;
 
-  ArraySplitter(std::vector<std::string> keys, std::size_t part_size, Take take)
-      : keys_(std::move(keys)), part_size_(part_size), take_(std::move(take)) {}
+  /// Without keys it cuts out every array that lies in no other.
+  ArraySplitter(std::optional<std::vector<std::string>> keys, std::size_t part_size, Take take)
+      : cuts_all_(!keys),
+        keys_(std::move(keys).value_or(std::vector<std::string>())),
+        part_size_(part_size),
+        take_(std::move(take)) {}
 
   void feed(std::string_view block);
   /// The document so far with the array left empty. If the array has not ended, that is not valid JSON.
@@ -30,6 +34,7 @@ class ArraySplitter {
   /// Whether the byte belongs to a string or to its quotes.
   bool is_quoted(char byte);
 
+  bool cuts_all_;
   std::vector<std::string> keys_;
   std::size_t part_size_;
   Take take_;
@@ -38,6 +43,7 @@ class ArraySplitter {
   std::string key_;
   std::size_t depth_ = 0;
   std::size_t depth_on_path_ = 0;
+  std::size_t array_depth_ = 0;
   std::int64_t line_ = 1;
   char quote_ = 0;
   bool is_escaped_ = false;

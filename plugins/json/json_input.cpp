@@ -185,22 +185,49 @@ class JsonInput final : public DocumentStep {
 
   void read_in_parts(const Document& document) {
     const std::string& path = document.file->path;
-    auto source = context().files().read(path);
-    const Charset charset = utf8_.take_byte_order_mark(source);
-    source = charset.decoding(std::move(source), path);
     const auto giving = [](std::string text) {
       return [text = std::move(text)](std::string& into) mutable { into.swap(text); };
     };
-    ArraySplitter splitter(*array_keys_, part_size, [&](std::string array, std::int64_t first_line) {
-      submit({document, false}, array_keys_->size(), first_line, giving(std::move(array)));
-    });
+    ArraySplitter splitter(scans_only_arrays(path) ? std::nullopt : array_keys_, part_size,
+                           [&](std::string array, std::int64_t first_line) {
+                             submit({document, false}, array_keys_->size(), first_line, giving(std::move(array)));
+                           });
+    if (!feed(splitter, path, largest_document)) refuse_size(path);
+    submit({document}, 0, 1, giving(std::move(splitter.rest())));
+  }
+
+  /// Gives up when the splitter holds more than `most_held` bytes.
+  bool feed(ArraySplitter& splitter, const std::string& path, std::size_t most_held) const {
+    auto source = context().files().read(path);
+    const Charset charset = utf8_.take_byte_order_mark(source);
+    source = charset.decoding(std::move(source), path);
     std::string block(part_size, '\0');
     while (const std::size_t size = source->read(block)) {
       context().check_stop();
       splitter.feed({block.data(), size});
-      if (splitter.held() > largest_document) refuse_size(path);
+      if (splitter.held() > most_held) return false;
     }
-    submit({document}, 0, 1, giving(std::move(splitter.rest())));
+    return true;
+  }
+
+  /// Whether all paths are like `$..name`, and the file is an object with no such value outside its arrays. Such a
+  /// value would be the first row even from the file's end, so only a pass through the file can tell.
+  bool scans_only_arrays(const std::string& path) {
+    const auto is_scan = [](const Path& one) { return one.segments.size() == 1 && one.segments[0].is_deep; };
+    // Otherwise values from different arrays may be paired, or the objects around them give rows.
+    const bool has_row_per_object = settings_.leaf_to_null && !includes_nulls_;
+    if (!has_row_per_object || !std::all_of(paths_.begin(), paths_.end(), is_scan)) return false;
+    std::string start(64, '\0');
+    context().files().read(path)->fill(start);
+    ArraySplitter splitter(std::nullopt, part_size, [](const std::string&, std::int64_t) {});
+    if (start.find('[') < start.find('{') || !feed(splitter, path, largest_unsplit_file)) return false;
+    try {
+      own_->tree.text() = std::move(splitter.rest());
+      const std::vector<Finds::OfPath> outside = search(*own_, own_->tree.parse(path), 0).paths;
+      return std::none_of(outside.begin(), outside.end(), [](const auto& found) { return found.has_value; });
+    } catch (const Error&) {
+      return false;  // Reading the whole will give the fault's line.
+    }
   }
 
   /// Has the pool read the text that `fill` gives. The first `skipped` segments of each path lead to that text.

@@ -24,6 +24,17 @@ class JsonTest(DocumentTest):
             self.assertGreater(len(self.read("in")), 4 << 20)
             self.assertTrue(self.rows(json_input(start + "id", start + "text")) == expected, start)
 
+    def test_a_scan_streams_the_arrays_of_an_object_in_order(self) -> None:
+        items = [{"id": n, "pad": "x" * 300} for n in range(20_000)]
+        document: dict[str, object] = {"a": {"first": items[:3], "id": None}, "none": [], "data": items}
+        expected = [[str(n)] for n in (0, 1, 2, *range(20_000))]
+        self.write("in", json.dumps(document))
+        self.assertTrue(self.rows(json_input("$..id")) == expected)
+        self.write("in", json.dumps(document | {"id": "last"}))
+        self.assertTrue(self.rows(json_input("$..id")) == [["last"], *expected])
+        self.write("in", json.dumps(document).replace('"id": 19999', '"id" 19999'))
+        self.assertEqual(self.rows(reader("JsonInput", {"id": "$..id"}, limit=2)), expected[:2])
+
     def test_a_large_array_is_checked_to_its_end(self) -> None:
         start = "[" + '{"a": 1, "b": {"c": 2}},\n' * 200_000
         self.write("in", start)
