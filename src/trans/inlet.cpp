@@ -3,17 +3,10 @@
 #include <algorithm>
 
 #include "samovar/sdk/layouts.h"
+#include "trans/batch_joiner.h"
 
 namespace samovar {
 namespace {
-
-/// Joining converts no lazy column, since that could fail.
-bool can_be_joined(const Batch& a, const Batch& b) {
-  return std::equal(a.columns().begin(), a.columns().end(), b.columns().begin(), b.columns().end(),
-                    [](const Column& x, const Column& y) {
-                      return x.type() == y.type() && x.lazy_conversion() == y.lazy_conversion();
-                    });
-}
 
 /// Stands in for values that another hop sent in the wrong type. As in Kettle they fail only a step that uses them.
 class WrongType final : public LazyConversion {
@@ -100,7 +93,8 @@ std::optional<Batch> Inlet::take() {
   port_->stop.check();
   std::optional<Batch> batch = held_ ? std::exchange(held_, std::nullopt) : await_batch();
   if (!batch) return batch;
-  if (open_.size() > 1 && !is_in_hop_order_ && is_small(*batch)) batch = join_small_batches(std::move(*batch));
+  if (open_.size() > 1 && !is_in_hop_order_ && BatchJoiner::is_small(*batch, rules_.batch_rows))
+    batch = join_small_batches(std::move(*batch));
   counters_.read += static_cast<std::int64_t>(batch->rows());
   if (is_lookup_) counters_.looked_up += static_cast<std::int64_t>(batch->rows());
   return batch;
@@ -142,19 +136,10 @@ void Inlet::sleep_until_news() {
 }
 
 Batch Inlet::join_small_batches(Batch first) {
-  constexpr std::size_t most_bytes = std::size_t{32} << 20;
-  std::size_t rows = first.rows();
-  std::size_t bytes = first.memory();
-  std::vector<Batch> parts;
-  parts.push_back(std::move(first));
-  while (rows < rules_.batch_rows / 2 && bytes < most_bytes) {
-    held_ = take_ready();
-    if (!held_ || !is_small(*held_) || !can_be_joined(parts.front(), *held_)) break;
-    rows += held_->rows();
-    bytes += held_->memory();
-    parts.push_back(*std::exchange(held_, std::nullopt));
-  }
-  return parts.size() == 1 ? std::move(parts.front()) : concat(parts);
+  BatchJoiner joiner(std::move(first), rules_.batch_rows);
+  while (!joiner.is_full() && (held_ = take_ready()) && joiner.can_add(*held_))
+    joiner.add(*std::exchange(held_, std::nullopt));
+  return joiner.finish();
 }
 
 Batch Inlet::conform(Batch batch, const RowSet& from) const {

@@ -43,9 +43,7 @@ class Inlet final : public Input {
   /// Empty if no row set has one now.
   std::optional<Batch> take_ready();
   void sleep_until_news();
-  bool is_small(const Batch& batch) const { return batch.rows() < rules_.batch_rows / 8; }
-  /// Adds those that are ready, and never waits. Otherwise each split and merge would leave later steps smaller
-  /// batches.
+  /// Adds those that are ready, and never waits.
   Batch join_small_batches(Batch first);
   Batch conform(Batch batch, const RowSet& from) const;
 

@@ -124,7 +124,8 @@ void Outlet::distribute(const Batch& batch) {
     rows.clear();
     for (std::size_t row = first; row < batch.rows(); row += plain_.size())
       rows.push_back(static_cast<std::uint32_t>(row));
-    deliver(filter(batch, rows), {&plain_[(turn_ + first) % plain_.size()], 1});
+    // All targets pin the same buffers, so compacting their shares would free nothing.
+    deliver(gather(batch, rows), {&plain_[(turn_ + first) % plain_.size()], 1});
   }
   turn_ = (turn_ + batch.rows()) % plain_.size();
 }
