@@ -239,9 +239,14 @@ TEST(Run, SmallInputsMergeInTheOrderOfTheirHops) {
 }
 
 TEST(Run, AMergeJoinsSmallBatchesAndKeepsEachHopsOrder) {
+  std::vector<Row> input;
+  for (int n = 0; n < 1600; ++n)
+    input.push_back({n, n % 3 == 0 ? Value() : fmt::format("a text outside its cell {}", n)});
   Flows flow(64);
   // The last hop is full at once, which ends the merge's wait for the hops' order.
-  flow.info("<size_rowset>100</size_rowset>").source("in", numbers(1600)).step("ways", "Dummy", "<copies>16</copies>");
+  flow.info("<size_rowset>100</size_rowset>")
+      .source("in", batch_of("n Integer, s String", input))
+      .step("ways", "Dummy", "<copies>16</copies>");
   flow.step("merge", "BlockUntilStepsFinish", "<steps><step><name>ways</name><CopyNr>15</CopyNr></step></steps>");
   std::vector<std::size_t> sizes;
   flow.hop("in", "ways").hop("ways", "merge").trans().on_rows("merge", [&](std::size_t, const Batch& batch) {
@@ -252,7 +257,8 @@ TEST(Run, AMergeJoinsSmallBatchesAndKeepsEachHopsOrder) {
   EXPECT_LE(*std::max_element(sizes.begin(), sizes.end()), 64);
   std::array<std::int64_t, 16> taken{};
   for (const Row& row : flow.rows("merge")) {
-    const std::int64_t index = row[0].integer() - 1;
+    const std::int64_t index = row[0].integer();
+    ASSERT_EQ(row, input.at(index));
     ASSERT_EQ(index / 16, taken.at(index % 16)++);
   }
   EXPECT_EQ(flow.rows("merge").size(), 1600);
