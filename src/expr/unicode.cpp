@@ -51,8 +51,9 @@ std::u16string to_utf16(std::string_view text) {
 }
 
 std::string to_utf8(std::u16string_view units) {
-  std::string text;
-  text.reserve(units.size());
+  std::string text(units.begin(), units.end());
+  if (std::all_of(units.begin(), units.end(), [](char16_t unit) { return unit < 0x80; })) return text;
+  text.clear();
   for (std::size_t at = 0; at < units.size(); ++at) {
     char32_t point = units[at];
     if (is_high_surrogate(point) && at + 1 < units.size() && is_low_surrogate(units[at + 1])) {

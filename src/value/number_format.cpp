@@ -58,7 +58,8 @@ std::string format_magnitude(const NumberPattern& pattern, bool negative, const 
 
 /// Java rounds the shortest digits, but settles a tie among them by the exact binary value.
 Rounding tie_rule(const NumberPattern& pattern, double size, const ShortestDigits& shortest) {
-  if (shortest.digits % 10 != 5) return Rounding::HalfEven;
+  const bool keeps_all_digits = pattern.min_exponent == 0 && -shortest.exponent <= pattern.max_fraction;
+  if (shortest.digits % 10 != 5 || keeps_all_digits) return Rounding::HalfEven;
   // It takes the "5.0" of Double.toString's 5.0E-4 for less than a half, except in its shortcut for "#,##0.###".
   const bool shortcut = pattern.group_size == 3 && pattern.min_fraction == 0 && pattern.max_fraction == 3;
   if (shortest.digits == 5 && size < 1e-3 && pattern.min_exponent == 0 && !shortcut) return Rounding::HalfDown;
