@@ -1,5 +1,3 @@
-#include <sys/random.h>
-
 #include <cerrno>
 #include <charconv>
 #include <random>
@@ -8,6 +6,7 @@
 #include "samovar/expr/digest.h"
 #include "samovar/sdk/calendar.h"
 #include "samovar/sdk/convert.h"
+#include "samovar/sdk/secure_bytes.h"
 
 namespace samovar {
 namespace {
@@ -47,16 +46,6 @@ ValueMeta field_for(const std::string& name, Kind kind) {
     case Kind::RandomUuid: return {name, Type::String, 36};
     default: return {name, Type::String, 100};
   }
-}
-
-std::string secure_bytes(std::size_t count) {
-  std::string bytes(count, 0);
-  for (std::size_t filled = 0; filled < count;) {
-    const ssize_t got = getrandom(&bytes[filled], count - filled, 0);
-    if (got < 0 && errno != EINTR) fail_with_errno("cannot get random bytes");
-    filled += got < 0 ? 0 : static_cast<std::size_t>(got);
-  }
-  return bytes;
 }
 
 class RandomValue : public WithSettings<RandomValueSettings, GeneratingStep> {
