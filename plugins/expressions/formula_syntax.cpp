@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+
 #include "samovar/decimal.h"
 #include "scanner.h"
 
@@ -5,6 +8,11 @@ namespace samovar {
 namespace {
 
 using Kind = Syntax::Kind;
+
+bool takes_lists(std::string_view function) {
+  constexpr std::array<std::string_view, 8> names{"IN", "SUM", "AVERAGE", "MIN", "MAX", "COUNT", "AND", "OR"};
+  return std::find(names.begin(), names.end(), function) != names.end();
+}
 
 class FormulaParser : public Scanner {
  public:
@@ -48,7 +56,8 @@ class FormulaParser : public Scanner {
       expect("]");
       return field;
     }
-    if (sees("{")) fail(ErrorKind::Unsupported, "arrays in braces are not supported; list the values as arguments");
+    if (sees("{"))
+      fail(ErrorKind::Unsupported, "an array in braces is supported only as an argument of SUM, IN and their kin");
     if (!sees_number()) return call();
     Syntax literal = number();
     if (!Decimal::parse(literal.text)) fail(ErrorKind::Invalid, "{} is not a number", quote(literal.text));
@@ -63,10 +72,22 @@ class FormulaParser : public Scanner {
     expect("(");
     if (take(")")) return made;
     do {
-      adopt(made, sees(";") || sees(")") ? Syntax{} : operation());
+      if (takes_lists(made.text) && take("{")) {
+        items(made);
+      } else {
+        adopt(made, sees(";") || sees(")") ? Syntax{} : operation());
+      }
     } while (take(";"));
     if (!take(")")) expected("';' or ')'");
     return made;
+  }
+
+  /// The items of an array become arguments of the call.
+  void items(Syntax& call) {
+    do {
+      adopt(call, operation());
+    } while (take(";") || take("|"));
+    expect("}");
   }
 
   std::string quoted() {

@@ -73,21 +73,6 @@ Whole code_of(Str text) {
   return next_code_point(text, at);
 }
 
-std::string url_encode(Str text, Str encoding) {
-  const bool latin = equals_ignoring_case(encoding, "ISO-8859-1");
-  if (!latin && !equals_ignoring_case(encoding, "UTF-8"))
-    fail(ErrorKind::Unsupported, "URLENCODE knows UTF-8 and ISO-8859-1, not {}", quote(encoding));
-  std::string out;
-  for (std::size_t at = 0; at < text.size();) {
-    const unsigned code = latin ? next_code_point(text, at) : static_cast<unsigned char>(text[at++]);
-    if (code > 0xFF) fail(ErrorKind::Data, "{} cannot be written in {}", quote(text), encoding);
-    const bool plain =
-        (code | 0x20) - 'a' < 26 || code - '0' < 10 || Str("-_.*").find(static_cast<char>(code)) != Str::npos;
-    out += plain ? std::string(1, static_cast<char>(code)) : fmt::format("%{:02X}", code);
-  }
-  return out;
-}
-
 Whole count_of(Str text, Str part) {
   return part.empty() ? 0 : static_cast<Whole>((text.size() - substitute(text, part, "").size()) / part.size());
 }
@@ -158,9 +143,7 @@ std::string join_list(const List& list, bool quoted, Str separator, Str mark) {
 
 FormulaFunctions array_functions() {
   const Function append = lift([](const List& a, const List& b) { return List{a.bytes + b.bytes}; });
-  const Function has = lift([](const List& list, Str item) {
-    return ('\xFF' + list.bytes).find(fmt::format("\xFF{}\xFF", item)) != Str::npos;
-  });
+  const Function has = lift([](const List& list, Str item) { return list.contains(item); });
   const auto has_all = [has](Arguments in) {
     for (Expression& item : std::span(in).subspan(1)) item = has({in[0], item});
     return fold(std::span(in).subspan(1), both);

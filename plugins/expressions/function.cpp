@@ -36,6 +36,8 @@ std::vector<Str> List::items() const {
   return parts;
 }
 
+bool List::contains(Str item) const { return ('\xFF' + bytes).find(fmt::format("\xFF{}\xFF", item)) != Str::npos; }
+
 Function binary(Type type, Column (*kernel)(const Column&, const Column&, const std::string&, RowErrors&)) {
   return {type, {type, type}, [kernel](const Operands& in) { return kernel(in[0], in[1], in.field, in.errors); }};
 }
@@ -139,6 +141,21 @@ std::string substitute(Str text, Str part, Str replacement, Whole nth) {
       fail(ErrorKind::Data, "the text would be longer than {} bytes", max_combined_text);
   }
   out.append(text);
+  return out;
+}
+
+std::string url_encode(Str text, Str encoding) {
+  const bool latin = equals_ignoring_case(encoding, "ISO-8859-1");
+  if (!latin && !equals_ignoring_case(encoding, "UTF-8"))
+    fail(ErrorKind::Unsupported, "an address can be encoded in UTF-8 or ISO-8859-1, not in {}", quote(encoding));
+  std::string out;
+  for (std::size_t at = 0; at < text.size();) {
+    const unsigned code = latin ? next_code_point(text, at) : static_cast<unsigned char>(text[at++]);
+    if (code > 0xFF) fail(ErrorKind::Data, "{} cannot be written in {}", quote(text), encoding);
+    const bool plain =
+        (code | 0x20) - 'a' < 26 || code - '0' < 10 || Str("-_.*").find(static_cast<char>(code)) != Str::npos;
+    out += plain ? std::string(1, static_cast<char>(code)) : fmt::format("%{:02X}", code);
+  }
   return out;
 }
 

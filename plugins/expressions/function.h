@@ -22,6 +22,7 @@ struct List {
   std::string bytes{};
 
   void add(Str item) { bytes.append(item).push_back('\xFF'); }
+  bool contains(Str item) const;
   /// They point into this list.
   std::vector<Str> items() const;
 };
@@ -127,6 +128,8 @@ Decimal decimal_of_text(Str text);
 Whole index_of(Str text, Str part, Whole from);
 /// Replaces every `part`, which is not empty, or only its nth occurrence.
 std::string substitute(Str text, Str part, Str replacement, Whole nth = 0);
+/// With "%20" for a blank. Knows UTF-8 and ISO-8859-1.
+std::string url_encode(Str text, Str encoding);
 
 /// A WallClock that owns its zone, for a function to capture.
 class Clock {

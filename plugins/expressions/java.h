@@ -46,7 +46,8 @@ struct JavaMethod {
   using Arguments = std::vector<Expression>;
 
   /// "int String#indexOf(String,int)" for a method, whose object is the first argument, and "long Math.round(double)"
-  /// for a static one. No argument is null, and an Object arrives as its text.
+  /// for a static one. Only a "String?" may be null, an Object arrives as its text, and a last "String[]" may be
+  /// given item by item.
   JavaMethod(Str signature, std::function<Expression(Arguments)> maker);
 
   std::string result;
@@ -61,6 +62,7 @@ using JavaMethods = std::vector<JavaMethod>;
 JavaMethods java_date_methods(const Conventions& conventions);
 JavaMethods java_number_methods(const Conventions& conventions);
 JavaMethods java_string_methods(const Conventions& conventions);
+JavaMethods java_utility_methods(const Conventions& conventions);
 /// Such as "Math.PI".
 std::optional<JavaValue> java_constant(Str name);
 

@@ -11,7 +11,8 @@ using Kind = Syntax::Kind;
 
 JavaMethods all_methods(const Conventions& conventions) {
   JavaMethods all = java_string_methods(conventions);
-  for (JavaMethods more : {java_number_methods(conventions), java_date_methods(conventions)}) {
+  for (JavaMethods more :
+       {java_number_methods(conventions), java_date_methods(conventions), java_utility_methods(conventions)}) {
     std::move(more.begin(), more.end(), std::back_inserter(all));
   }
   return all;
@@ -79,6 +80,7 @@ std::string class_of(Type type) {
 
 bool converts(Str from, Str to) {
   if (to == "Object" || unboxed(from) == unboxed(to)) return true;
+  if (to == "String?") return converts(from, "String");
   if (from == "null") return boxed(to) == to;
   if (numeric_rank(from) > 0) return unboxed(to) == to && numeric_rank(from) < numeric_rank(to);
   return (from == "Timestamp" && to == "Date") || (from == "StringBuilder" && to == "String");
@@ -101,7 +103,7 @@ class JavaCompiler {
       case Kind::Method: return method(syntax.text, each(syntax.children));
       case Kind::Call:
         return syntax.text == "String.format" ? format(syntax.children) : call(syntax.text, each(syntax.children));
-      default: return array(syntax);
+      default: return array(syntax.text, each(syntax.children));
     }
   }
 
@@ -138,10 +140,10 @@ class JavaCompiler {
     return {joined({java_string(in[0], conventions_), java_string(in[1], conventions_)}), "String"};
   }
 
-  JavaValue array(const Syntax& syntax) {
-    if (syntax.text != "String") refuse_java("an array of " + syntax.text);
+  JavaValue array(const std::string& type, std::span<const JavaValue> items) const {
+    if (type != "String") refuse_java("an array of " + type);
     std::vector<Expression> parts{Expression::constant("")};
-    for (const JavaValue& item : each(syntax.children)) {
+    for (const JavaValue& item : items) {
       parts.insert(parts.end(), {argument(cast(item, "String"), "String"), Expression::constant("\xFF")});
     }
     return {lift([](Str bytes) { return List{std::string(bytes)}; })({joined(parts)}), "String[]"};
@@ -173,18 +175,30 @@ class JavaCompiler {
 
   Expression argument(const JavaValue& value, Str parameter) const {
     if (parameter == "Object") return java_string(value, conventions_);
+    if (parameter == "String?") return converted(value.held, Type::String, conventions_);
     if (numeric_rank(parameter) > 0 && value.type != "null") return cast_number(value, unboxed(parameter));
     return not_null(converted(value.held, held_type(parameter), conventions_));
+  }
+
+  /// With the last arguments in an array, if the method takes any number of texts.
+  std::vector<JavaValue> packed_for(const JavaMethod& method, std::vector<JavaValue> in) const {
+    if (method.parameters.empty() || method.parameters.back() != "String[]" || in.size() < method.parameters.size())
+      return in;
+    const auto first = in.begin() + std::ssize(method.parameters) - 1;
+    if (!std::all_of(first, in.end(), [](const JavaValue& value) { return value.type == "String"; })) return in;
+    *first = array("String", {first, in.end()});
+    in.erase(first + 1, in.end());
+    return in;
   }
 
   JavaValue call(const std::string& name, const std::vector<JavaValue>& in) const {
     const auto fits = [](const JavaValue& value, Str parameter) { return converts(value.type, parameter); };
     for (const JavaMethod& method : methods_) {
-      if (method.name != name ||
-          !std::equal(in.begin(), in.end(), method.parameters.begin(), method.parameters.end(), fits))
-        continue;
+      if (method.name != name) continue;
+      const std::vector<JavaValue> given = packed_for(method, in);
+      if (!std::equal(given.begin(), given.end(), method.parameters.begin(), method.parameters.end(), fits)) continue;
       std::vector<Expression> arguments;
-      for (const JavaValue& value : in) arguments.push_back(argument(value, method.parameters[arguments.size()]));
+      for (const JavaValue& value : given) arguments.push_back(argument(value, method.parameters[arguments.size()]));
       return {method.make(std::move(arguments)), method.result};
     }
     std::vector<std::string> types;

@@ -34,12 +34,6 @@ double real_of_text(Str text) {
   return *number;
 }
 
-/// `new BigDecimal(double)` has every digit of the binary fraction.
-Decimal decimal_of_bits(double value) {
-  constexpr int most_places = 1074;
-  return trim_fraction(decimal_of_text(fmt::format("{:.{}f}", value, most_places)));
-}
-
 Decimal rounded_quotient(Exact a, Exact b, Whole scale, Whole mode) {
   if (mode < 0 || mode > unnecessary) fail(ErrorKind::Data, "{} is not a rounding mode", mode);
   Decimal quotient = a.divide(b, static_cast<int>(scale), static_cast<Rounding>(mode % unnecessary));
@@ -68,6 +62,16 @@ Decimal power(Exact base, Whole exponent) {
   return exponent % 2 == 0 ? half * half : half * half * base;
 }
 
+/// `new BigDecimal(double)` has every digit of the binary fraction.
+Decimal decimal_of_bits(double value) {
+  if (!std::isfinite(value)) fail(ErrorKind::Data, "{} is not a finite number", value);
+  constexpr int bits = std::numeric_limits<double>::digits;
+  int exponent = 0;
+  auto digits = static_cast<Whole>(std::ldexp(std::frexp(value, &exponent), bits));
+  for (exponent -= bits; exponent < 0 && digits % 2 == 0; ++exponent) digits /= 2;
+  return Decimal(digits) * power(exponent < 0 ? Decimal(5, 1) : Decimal(2), std::abs(exponent));
+}
+
 Whole low_bits(Exact value) {
   const Decimal rest = value.with_scale(0, Rounding::Down).remainder(Decimal(Int128{1} << 64));
   Arena none;
@@ -78,6 +82,11 @@ double half_up(double value) { return std::floor(value) + static_cast<int>(value
 
 double extreme(double a, double b, int side) {
   return !std::isnan(b) && (std::isnan(a) || compare_cells(a, b) == side) ? a : b;
+}
+
+Whole floor_rest(Whole a, Whole b) {
+  if (b == 0) fail(ErrorKind::Data, "division by zero");
+  return static_cast<Whole>((Int128{a} % b + b) % b);
 }
 
 using Maker = std::function<Expression(Arguments)>;
@@ -91,10 +100,8 @@ JavaMethods math_methods() {
   const Function whole_size = lift([](Whole x) { return x == INT64_MIN ? x : std::abs(x); });
   const Function whole_max = lift([](Whole a, Whole b) { return std::max(a, b); });
   const Function whole_min = lift([](Whole a, Whole b) { return std::min(a, b); });
-  const auto floor_rest = lift([](Whole a, Whole b) {
-    if (b == 0) fail(ErrorKind::Data, "division by zero");
-    return static_cast<Whole>((Int128{a} % b + b) % b);
-  });
+  const auto floor_quotient =
+      lift([](Whole a, Whole b) { return static_cast<Whole>((Int128{a} - floor_rest(a, b)) / b); });
   return {
       {"int Math.abs(int)", cast("long", "int", whole_size)},
       {"long Math.abs(long)", whole_size},
@@ -105,8 +112,10 @@ JavaMethods math_methods() {
       {"int Math.min(int,int)", whole_min},
       {"long Math.min(long,long)", whole_min},
       {"double Math.min(double,double)", lift([](double a, double b) { return extreme(a, b, -1); })},
-      {"int Math.floorMod(int,int)", floor_rest},
-      {"long Math.floorMod(long,long)", floor_rest},
+      {"int Math.floorMod(int,int)", lift(floor_rest)},
+      {"long Math.floorMod(long,long)", lift(floor_rest)},
+      {"int Math.floorDiv(int,int)", cast("long", "int", floor_quotient)},
+      {"long Math.floorDiv(long,long)", floor_quotient},
       {"int Math.round(float)", cast("double", "int", on_double(half_up))},
       {"long Math.round(double)", cast("double", "long", on_double(half_up))},
       {"double Math.floor(double)", on_double(std::floor)},
@@ -275,6 +284,15 @@ std::optional<JavaValue> java_constant(Str name) {
       {"BigDecimal.TEN", Decimal(10), "BigDecimal"},
       {"Locale.US", "en_US", "Locale"},
       {"Locale.ENGLISH", "en", "Locale"},
+      {"Locale.UK", "en_GB", "Locale"},
+      {"Locale.FRENCH", "fr", "Locale"},
+      {"Locale.FRANCE", "fr_FR", "Locale"},
+      {"Locale.GERMAN", "de", "Locale"},
+      {"Locale.GERMANY", "de_DE", "Locale"},
+      {"Locale.ITALIAN", "it", "Locale"},
+      {"Locale.ITALY", "it_IT", "Locale"},
+      {"Normalizer.Form.NFC", "NFC", "Form"},
+      {"Normalizer.Form.NFD", "NFD", "Form"},
   };
   for (const auto& [known, value, type] : constants) {
     if (name == known) return JavaValue{Expression::constant(value), std::string(type)};

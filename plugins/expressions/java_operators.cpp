@@ -116,7 +116,7 @@ Type held_type(Str type) {
   if (numeric_rank(type) > 0 || type == "RoundingMode") return Type::Integer;
   if (unboxed(type) == "boolean") return Type::Boolean;
   if (type == "BigDecimal") return Type::BigNumber;
-  if (type.ends_with("[]")) return Type::Binary;
+  if (type.ends_with("[]") || type == "List") return Type::Binary;
   return type == "Date" || type == "Timestamp" ? *find_type(type) : Type::String;
 }
 
@@ -157,7 +157,8 @@ Expression cast_number(const JavaValue& value, Str to) {
 
 Expression java_string(const JavaValue& value, const Conventions& conventions) {
   if (value.type == "null") return Expression::constant("null");
-  if (value.type.ends_with("[]") || value.type.ends_with("Format")) refuse_java("the text of a " + value.type);
+  if (held_type(value.type) == Type::Binary || value.type.ends_with("Format"))
+    refuse_java("the text of a " + value.type);
   Expression text = value.held;
   if (unboxed(value.type) == "char") {
     text = lift([](Whole unit) { return to_utf8(std::u16string(1, static_cast<char16_t>(unit))); })({text});

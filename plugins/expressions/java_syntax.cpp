@@ -20,8 +20,14 @@ constexpr std::array<std::string_view, 12> lang_classes{"Math",      "StrictMath
                                                         "Integer",   "Double",     "Float",  "Boolean",
                                                         "Character", "System",     "Object", "Number"};
 constexpr std::array<std::string_view, 5> package_roots{"java", "javax", "org", "com", "net"};
-constexpr std::array<std::string_view, 5> known_packages{"java.lang.", "java.math.", "java.util.", "java.text.",
-                                                         "java.sql."};
+constexpr std::array<std::string_view, 8> known_packages{"java.lang.",
+                                                         "java.math.",
+                                                         "java.util.",
+                                                         "java.text.",
+                                                         "java.sql.",
+                                                         "java.net.",
+                                                         "org.apache.commons.lang.",
+                                                         "org.apache.commons.lang3."};
 
 /// The name under which the tables know a class.
 std::string short_name(const std::string& name) {
@@ -153,6 +159,7 @@ class JavaParser : public Scanner {
     }
     if (!take(".")) return {Kind::Name, name};
     name = short_name(name) + "." + word();
+    if (name == "Normalizer.Form" && take(".")) name += "." + word();
     return sees("(") ? arguments({Kind::Call, name}) : Syntax{Kind::Constant, name};
   }
 

@@ -67,6 +67,7 @@ TEST(Formula, ComputesWhatNoCaseShows) {
                      {"[i] > 6.5", true},
                      {"CHOOSE(IF(ISBLANK([none]); NA(); 1); 1)", {}},
                      {"COUNT(1; \"a\"; [n]) & COUNTA(\"a\";; [none]) & COUNTBLANK(1;; [none])", "212"},
+                     {"IF(IN([i]; {1; 7}); SUM(1; {2; 3 | 4; [i]}); 0)", 17},
                      {"VAR(10; 5; 3)", 13.0},
                      {"LOG(100) + N(\"x\") + N(TRUE())", 3.0},
                      {"HOUR(5 / 24) & MINUTE(\"14:30\") & DAY(\"2006-12-15\") & SECOND([d] + 1)", "530156"},
@@ -125,6 +126,15 @@ TEST(Java, ComputesWhatNoCaseShows) {
            "007.07z"},
           {"new java.text.SimpleDateFormat(\"d MMM\", java.util.Locale.US).format(new java.util.Date(124, 12, 1))",
            "1 Jan"},
+          {"new java.math.BigDecimal(0.1) + \" \" + new java.math.BigDecimal(-1e17) + new java.math.BigDecimal(0.0)",
+           "0.1000000000000000055511151231257827021181583404541015625 -1000000000000000000"},
+          {"Math.floorDiv(-i, 2L)", -4},
+          {"java.util.UUID.randomUUID().toString().matches(\"[0-9a-f]{8}-.{4}-4.{3}-[89ab].{3}-.{12}\")", true},
+          {"java.text.Normalizer.normalize(\"é\", java.text.Normalizer.Form.NFD).replaceAll(\"\\\\p{M}\", \"\")", "e"},
+          {"java.net.URLEncoder.encode(s + \"é\", \"UTF-8\")", "a%2Cb+c%C3%A9"},
+          {"java.util.Arrays.asList(\"x\", s).contains(s) && !java.util.Arrays.asList(s.split(\",\")).contains(none)",
+           true},
+          {"String.join(\"-\", s, \"x\") + org.apache.commons.lang.StringUtils.isBlank(none)", "a,b c-xtrue"},
           {"Character.isDigit(s.charAt(0)) || Math.floorMod(-i, 4L) != 1", false},
       });
 }
