@@ -5,7 +5,8 @@ samovar_add_family(PkgConfig::JavaScriptCore)
 target_link_options(plugin_script PRIVATE LINKER:-z,nodelete)
 
 # The files of runtime/ become one text, in the order in which they need each other.
-set(runtime base source split java_values java_dates java_classes helpers date_helpers value rows step job main)
+set(runtime base natives source wrappers split java_values java_dates java_codecs java_classes rhino helpers date_helpers
+  value rows step independence job main)
 list(TRANSFORM runtime REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/runtime/\\0.js")
 file(CONFIGURE OUTPUT head.txt CONTENT "namespace samovar::script { const char* runtime_source = R\"runtime(")
 file(CONFIGURE OUTPUT tail.txt CONTENT ")runtime\"; }\n")

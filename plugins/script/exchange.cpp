@@ -1,6 +1,7 @@
 #include "exchange.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "samovar/expr/unicode.h"
@@ -15,28 +16,52 @@ enum class Kind : std::uint8_t {
   Untouched,  ///< Going out: the input's cell.
   Null,
   Number,
-  Text,     ///< Its number says where it ends in the column's string.
-  Inexact,  ///< Coming in: an Integer that no double holds.
-  Bad,      ///< Coming in: lazy text that does not convert.
+  Text,      ///< Its number says where it ends in the column's string.
+  Inexact,   ///< Coming in: an Integer that no double holds.
+  Bad,       ///< Coming in: lazy text that does not convert.
+  WideText,  ///< Coming in: like Text, in the string of those that are not ASCII.
+  Repeated,  ///< Coming in: its number is an earlier row with the same text.
 };
 
 constexpr std::int64_t largest_exact = std::int64_t{1} << 53;
 
-std::string joined_texts(const Column& column, std::span<double> ends) {
-  std::string joined;
-  std::size_t end = 0;
+/// Returns the ASCII texts joined, and the others. They cross apart because a part of a string with two bytes to a
+/// character has two as well, and the engine is slower with those.
+Row read_texts(const Column& column, std::span<Kind> kinds, std::span<double> numbers) {
+  constexpr int slot_bits = 10;
+  std::array<std::uint32_t, 1 << slot_bits> last_rows{};
   const std::span<const Text> cells = column.cells<Text>();
-  for (std::size_t row = 0; row < cells.size(); ++row) {
+  std::string ascii;
+  std::string wide;
+  std::size_t wide_units = 0;
+  for (std::uint32_t row = 0; row < cells.size(); ++row) {
+    if (column.is_null(row)) continue;
     const std::string_view text = cells[row].view();
-    if (column.type() == Type::Binary) {
-      for (const char byte : text) append_code_point(joined, static_cast<unsigned char>(byte));
-    } else {
-      joined += text;
+    if (cells[row].is_inline()) {
+      const auto words = std::bit_cast<std::array<std::uint64_t, 2>>(cells[row]);
+      const std::size_t slot = (words[0] ^ std::rotl(words[1], 7)) * 0x9E3779B97F4A7C15 >> (64 - slot_bits);
+      const std::uint32_t earlier = std::exchange(last_rows[slot], row);
+      if (earlier < row && !column.is_null(earlier) && cells[earlier] == cells[row]) {
+        kinds[row] = Kind::Repeated;
+        numbers[row] = earlier;
+        continue;
+      }
     }
-    end += column.type() == Type::Binary ? text.size() : utf16_length(text);
-    ends[row] = static_cast<double>(end);
+    if (is_ascii(text)) {
+      kinds[row] = Kind::Text;
+      numbers[row] = static_cast<double>(ascii.append(text).size());
+      continue;
+    }
+    if (column.type() == Type::Binary) {
+      for (const char byte : text) append_code_point(wide, static_cast<unsigned char>(byte));
+    } else {
+      wide += text;
+    }
+    wide_units += column.type() == Type::Binary ? text.size() : utf16_length(text);
+    kinds[row] = Kind::WideText;
+    numbers[row] = static_cast<double>(wide_units);
   }
-  return joined;
+  return {std::move(ascii), std::move(wide)};
 }
 
 template <class Cell>
@@ -47,6 +72,19 @@ double number_of(const Cell& cell) {
     return static_cast<double>(millis_of(cell));
   } else {
     return static_cast<double>(cell);
+  }
+}
+
+template <class Cell>
+void read_numbers(const Column& column, std::span<Kind> kinds, std::span<double> numbers) {
+  const std::span<const Cell> cells = column.cells<Cell>();
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    Kind kind = Kind::Number;
+    if constexpr (std::is_same_v<Cell, std::int64_t>) {
+      if (cells[row] > largest_exact || cells[row] < -largest_exact) kind = Kind::Inexact;
+    }
+    kinds[row] = column.is_null(row) ? Kind::Null : kind;
+    numbers[row] = number_of(cells[row]);
   }
 }
 
@@ -96,10 +134,10 @@ const RowError* error_of(const RowErrors& errors, std::size_t row) {
 
 }
 
-Exchange::Exchange(Realm& realm, Streams& streams, Layout output, const Conventions& conventions)
-    : streams_(streams), output_(std::move(output)), conventions_(conventions), staged_(output_->size()) {
+Exchange::Exchange(Realm& realm, Layout input, Layout output, const Conventions& conventions)
+    : input_fields_(std::move(input)), output_(std::move(output)), conventions_(conventions), staged_(output_->size()) {
   realm.define("fields",
-               [this](const Arguments& in) { return describe_fields(in.flag(0) ? *output_ : *streams_.layout()); });
+               [this](const Arguments& in) { return describe_fields(in.flag(0) ? *output_ : *input_fields_); });
   realm.define("readColumn", [this](const Arguments& in) { return read(in); });
   realm.define("exactText", [this](const Arguments& in) { return exact_text(in); });
   realm.define("formatCell", [this](const Arguments& in) { return format(in); });
@@ -113,7 +151,7 @@ Exchange::Exchange(Realm& realm, Streams& streams, Layout output, const Conventi
   define_output("stageColumn", [this](const Arguments& in) { stage(in); });
   define_output("emit", [this](const Arguments& in) { emit(in); });
   define_output("reject", [this](const Arguments& in) {
-    streams_.reject(input_, {.row = in.position(0), .message = in.text(1)});
+    outlet_.reject(input_, {.row = in.position(0), .message = in.text(1)});
   });
 }
 
@@ -131,28 +169,23 @@ const Exchange::Resolved& Exchange::resolved(std::size_t column) {
   return *entry;
 }
 
-std::string Exchange::read(const Arguments& in) {
+Row Exchange::read(const Arguments& in) {
   const std::size_t index = in.position(0);
   const std::span<Kind> kinds = in.array<Kind>(1);
   const std::span<double> numbers = in.array<double>(2);
   Column column = resolved(index).values;
   if (column.type() == Type::InternetAddress) column = Formatter(input_.fields()[index], conventions_).format(column);
-  std::string text;
+  Row texts{"", ""};
+  std::fill_n(kinds.begin(), input_.rows(), Kind::Null);
   with_cell(column.type(), [&]<class Cell>(Cell) {
-    constexpr bool is_text = std::is_same_v<Cell, Text>;
-    const std::span<const Cell> cells = column.cells<Cell>();
-    if constexpr (is_text) text = joined_texts(column, numbers);
-    for (std::size_t row = 0; row < cells.size(); ++row) {
-      kinds[row] = is_text ? Kind::Text : Kind::Number;
-      if constexpr (!is_text) numbers[row] = number_of(cells[row]);
-      if constexpr (std::is_same_v<Cell, std::int64_t>) {
-        if (cells[row] > largest_exact || cells[row] < -largest_exact) kinds[row] = Kind::Inexact;
-      }
-      if (column.is_null(row)) kinds[row] = Kind::Null;
+    if constexpr (std::is_same_v<Cell, Text>) {
+      texts = read_texts(column, kinds, numbers);
+    } else {
+      read_numbers<Cell>(column, kinds, numbers);
     }
   });
   for (const RowError& error : resolved(index).errors.list()) kinds[error.row] = Kind::Bad;
-  return text;
+  return texts;
 }
 
 std::string Exchange::exact_text(const Arguments& in) {
@@ -168,7 +201,7 @@ std::string Exchange::exact_text(const Arguments& in) {
 }
 
 std::string Exchange::format(const Arguments& in) {
-  const ValueMeta& field = (in.flag(0) ? *output_ : *streams_.layout())[in.position(1)];
+  const ValueMeta& field = (in.flag(0) ? *output_ : *input_fields_)[in.position(1)];
   ColumnBuilder cell(field.type);
   if (in.is_text(2)) {
     append_text(cell, in.units(2), conventions_);
@@ -221,7 +254,7 @@ void Exchange::emit(const Arguments& in) {
       columns.push_back(is_whole ? input_.column(index) : gather(input_.column(index), sources));
     }
   }
-  streams_.put({output_, std::move(columns), sources.size()});
+  outlet_.put({output_, std::move(columns), sources.size()});
 }
 
 }

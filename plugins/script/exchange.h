@@ -9,14 +9,21 @@
 
 namespace samovar::script {
 
+/// Where a script's rows go: the two members of Streams, or stand-ins for them.
+struct Outlet {
+  std::function<void(const Batch&)> put;
+  std::function<void(const Batch& input, const RowError&)> reject;
+};
+
 /// Carries a step's columns into a realm and back. A column crosses whole, and only if the runtime asks for it: as a
 /// typed array of kinds, one of numbers, and one string with all its texts. The other side is runtime/rows.js.
 class Exchange {
  public:
-  Exchange(Realm& realm, Streams& streams, Layout output, const Conventions& conventions);
+  Exchange(Realm& realm, Layout input, Layout output, const Conventions& conventions);
 
   /// Makes this the batch that the script works on.
   void offer(Batch batch);
+  void send_to(Outlet outlet) { outlet_ = std::move(outlet); }
 
  private:
   struct Resolved {
@@ -25,13 +32,14 @@ class Exchange {
   };
 
   const Resolved& resolved(std::size_t column);
-  std::string read(const Arguments& in);
+  Row read(const Arguments& in);
   std::string exact_text(const Arguments& in);
   std::string format(const Arguments& in);
   void stage(const Arguments& in);
   void emit(const Arguments& in);
 
-  Streams& streams_;
+  Outlet outlet_;
+  Layout input_fields_;
   Layout output_;
   const Conventions& conventions_;
   Batch input_;

@@ -22,8 +22,9 @@ extern const char* runtime_source;
 
 namespace {
 
-/// How long a script computes before it looks for a stop.
-constexpr double watch_seconds = 0.1;
+/// How long a script computes before it looks for a stop. A look that falls due during a native call makes the engine
+/// throw the compiled code away, so they must be rare.
+constexpr double watch_seconds = 1;
 
 using JsString = std::unique_ptr<OpaqueJSString, decltype(&JSStringRelease)>;
 
@@ -77,6 +78,11 @@ void set_member(JSContextRef js, JSObjectRef object, const std::string& name, JS
   JSObjectSetProperty(js, object, js_string(name).get(), value, kJSPropertyAttributeNone, nullptr);
 }
 
+template <class Array>
+JSValueRef shared_array(JSContextRef js, JSTypedArrayType type, Array& memory) {
+  return JSObjectMakeTypedArrayWithBytesNoCopy(js, type, memory.data(), sizeof memory, nullptr, nullptr, nullptr);
+}
+
 /// Returns `entries`, or null. The runtime has a global object of its own, so that it works whatever a script does to
 /// the standard objects, and leaves the script's `RegExp.$1` alone.
 JSValueRef load_runtime(JSContextRef scripts, JSValueRef host) {
@@ -113,13 +119,30 @@ JSValueRef Arguments::at(std::size_t index) const {
 }
 
 bool Arguments::is_text(std::size_t index) const { return JSValueIsString(context_, at(index)); }
-double Arguments::number(std::size_t index) const { return JSValueToNumber(context_, at(index), nullptr); }
 std::int64_t Arguments::integer(std::size_t index) const { return java_long(number(index)); }
-bool Arguments::flag(std::size_t index) const { return JSValueToBoolean(context_, at(index)); }
-std::string Arguments::text(std::size_t index) const { return to_utf8(units(index)); }
+
+double Arguments::number(std::size_t index) const {
+  if (copies_ != nullptr && !is_text(index)) return copies_->numbers.at(index);
+  return JSValueToNumber(context_, at(index), nullptr);
+}
+
+bool Arguments::flag(std::size_t index) const {
+  if (copies_ != nullptr && !is_text(index)) return std::abs(number(index)) > 0;
+  return JSValueToBoolean(context_, at(index));
+}
+
+std::string Arguments::text(std::size_t index) const {
+  if (JSValueIsUndefined(context_, at(index))) return {};
+  return copies_ != nullptr && is_text(index) ? to_utf8(copied_units(index)) : to_utf8(units(index));
+}
+
+std::u16string_view Arguments::copied_units(std::size_t index) const {
+  return {copies_->units.data() + copies_->ends.at(index), copies_->units.data() + copies_->ends.at(index + 1)};
+}
 
 std::u16string Arguments::units(std::size_t index) const {
   if (JSValueIsUndefined(context_, at(index)) || JSValueIsNull(context_, at(index))) return {};
+  if (copies_ != nullptr && is_text(index)) return std::u16string(copied_units(index));
   const JsString string(JSValueToStringCopy(context_, at(index), nullptr), JSStringRelease);
   if (!string) fail(ErrorKind::Data, "argument {} cannot be turned into text", index + 1);
   return {reinterpret_cast<const char16_t*>(JSStringGetCharactersPtr(string.get())), JSStringGetLength(string.get())};
@@ -144,14 +167,16 @@ struct Realm::Function {
 
 /// What the engine calls. No C++ exception may cross its frames.
 struct Realm::Callbacks {
-  static JSValueRef native(JSContextRef js, JSObjectRef callee, JSObjectRef /*self*/, std::size_t count,
+  /// Takes the handle of a native function, and its arguments. With `Copied`, the mailbox has those too.
+  template <bool Copied>
+  static JSValueRef native(JSContextRef js, JSObjectRef /*callee*/, JSObjectRef /*self*/, std::size_t count,
                            const JSValueRef* values, JSValueRef* thrown) {
-    const Function& function = *static_cast<Function*>(JSObjectGetPrivate(callee));
+    const Function& function = *static_cast<Function*>(JSObjectGetPrivate(const_cast<JSObjectRef>(values[0])));
     Realm& realm = function.realm;
     try {
       if (!realm.ending_) {
         realm.context_->check_stop();
-        const Reply reply = function.native({js, {values, count}});
+        const Reply reply = function.native({js, {values + 1, count - 1}, Copied ? &realm.mailbox_ : nullptr});
         return reply.list ? js_array(js, *reply.list) : js_value(js, reply.value);
       }
     } catch (const Error& error) {
@@ -163,6 +188,7 @@ struct Realm::Callbacks {
     } catch (...) {
       realm.ending_ = std::current_exception();
     }
+    JSContextGroupSetExecutionTimeLimit(JSContextGetGroup(js), 0, should_end, &realm);
     *thrown = js_error(js, "the run is ending");
     return nullptr;
   }
@@ -187,15 +213,18 @@ struct Realm::Callbacks {
 
 Realm::Realm(Context* context) : context_(context), js_(new_context()), host_(JSObjectMake(js_, nullptr, nullptr)) {
   JSValueProtect(js_, host_);
-  JSClassDefinition definition = kJSClassDefinitionEmpty;
-  definition.callAsFunction = Callbacks::native;
-  function_class_ = JSClassCreate(&definition);
+  handle_class_ = JSClassCreate(&kJSClassDefinitionEmpty);
+  set_member(js_, host_, "callPlain", JSObjectMakeFunctionWithCallback(js_, nullptr, Callbacks::native<false>));
+  set_member(js_, host_, "callCopied", JSObjectMakeFunctionWithCallback(js_, nullptr, Callbacks::native<true>));
+  set_member(js_, host_, "numbers", shared_array(js_, kJSTypedArrayTypeFloat64Array, mailbox_.numbers));
+  set_member(js_, host_, "ends", shared_array(js_, kJSTypedArrayTypeUint32Array, mailbox_.ends));
+  set_member(js_, host_, "units", shared_array(js_, kJSTypedArrayTypeUint16Array, mailbox_.units));
   set_member(js_, host_, "evaluate", JSObjectMakeFunctionWithCallback(js_, nullptr, Callbacks::evaluate));
 
   const JSValueRef result = load_runtime(js_, host_);
   if (result == nullptr) {
     JSGlobalContextRelease(js_);
-    JSClassRelease(function_class_);
+    JSClassRelease(handle_class_);
     fail(ErrorKind::Failure, "the script runtime does not load in this version of JavaScriptCore");
   }
   entries_ = JSValueToObject(js_, result, nullptr);
@@ -207,16 +236,17 @@ Realm::~Realm() {
   JSValueUnprotect(js_, entries_);
   JSValueUnprotect(js_, host_);
   JSGlobalContextRelease(js_);
-  JSClassRelease(function_class_);
+  JSClassRelease(handle_class_);
 }
 
 void Realm::define(const std::string& name, Native native, OnError on_error) {
   functions_.push_back({*this, std::move(native), on_error});
-  set_member(js_, host_, name, JSObjectMake(js_, function_class_, &functions_.back()));
+  JSObjectRef handle = JSObjectMake(js_, handle_class_, &functions_.back());
+  set_member(js_, host_, name, invoke(js_, entries_, "nativeFor", handle, nullptr));
 }
 
 bool Realm::call(const std::string& entry, const Row& arguments, ErrorKind kind) {
-  const std::shared_ptr<void> watch = context_ != nullptr ? context_->on_stop([this] { stopped_ = true; }) : nullptr;
+  const std::shared_ptr<void> watch = context_ != nullptr ? context_->on_stop([this] { stop(); }) : nullptr;
   JSValueRef thrown = nullptr;
   const JSValueRef result = invoke(js_, entries_, entry, js_array(js_, arguments), &thrown);
   const JSValueRef message =

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <exception>
 #include <functional>
@@ -16,11 +17,22 @@ struct OpaqueJSValue;
 
 namespace samovar::script {
 
+/// Where runtime/natives.js copies the arguments of a call if all are primitives. To ask the engine for one takes its
+/// lock, which costs more than most native functions do.
+struct Mailbox {
+  static constexpr std::size_t slots = 6;
+
+  std::array<double, slots> numbers{};          ///< What each argument is as a number, unless it is a string.
+  std::array<std::uint32_t, slots + 1> ends{};  ///< 0, and then where each argument's part of `units` ends.
+  std::array<char16_t, 4096> units{};
+};
+
 /// What JavaScript passed to a native function. One that is left out is undefined.
 class Arguments {
  public:
-  Arguments(const OpaqueJSContext* context, std::span<const OpaqueJSValue* const> values)
-      : context_(context), values_(values) {}
+  Arguments(const OpaqueJSContext* context, std::span<const OpaqueJSValue* const> values,
+            const Mailbox* copies = nullptr)
+      : context_(context), values_(values), copies_(copies) {}
 
   bool is_text(std::size_t index) const;
   double number(std::size_t index) const;
@@ -43,9 +55,11 @@ class Arguments {
  private:
   const OpaqueJSValue* at(std::size_t index) const;
   std::span<char> memory(std::size_t index) const;
+  std::u16string_view copied_units(std::size_t index) const;
 
   const OpaqueJSContext* context_;
   std::span<const OpaqueJSValue* const> values_;
+  const Mailbox* copies_;
 };
 
 /// Java's cast: NaN is 0, and what does not fit is the nearest that does.
@@ -75,11 +89,13 @@ class Realm {
   Realm& operator=(const Realm&) = delete;
   ~Realm();
 
-  /// Adds a function to the runtime's `host`; runtime/host.d.ts describes each.
+  /// Adds a function of at most `Mailbox::slots` arguments to the runtime's `host`; runtime/host.d.ts describes each.
   void define(const std::string& name, Native native, OnError on_error = OnError::Throw);
   /// Calls one of `entries` in runtime/main.js, and returns whether its result is truthy. What that throws becomes an
   /// Error of the given kind. A stop of the run breaks it off with Interrupted.
   bool call(const std::string& entry, const Row& arguments = {}, ErrorKind kind = ErrorKind::Failure);
+  /// Breaks off this and any later call, as a stop of the run does. From any thread.
+  void stop() { stopped_ = true; }
 
  private:
   struct Function;
@@ -87,10 +103,11 @@ class Realm {
 
   Context* context_;
   OpaqueJSContext* js_;
-  OpaqueJSClass* function_class_;
+  OpaqueJSClass* handle_class_;
   OpaqueJSValue* host_;
   OpaqueJSValue* entries_ = nullptr;
   std::list<Function> functions_;
+  Mailbox mailbox_;
   std::atomic<bool> stopped_ = false;
   std::exception_ptr ending_;  ///< Once set, every native function throws, and the watchdog ends the script.
 };

@@ -1,22 +1,24 @@
-#include "exchange.h"
+#include <algorithm>
+
+#include "runner.h"
 #include "samovar/sdk/flow.h"
 #include "samovar/sdk/step.h"
+#include "samovar/sdk/tasks.h"
 
 namespace samovar::script {
+
+void Tab::declare(Options& options) {
+  options.add("jsScript_type", role,
+              "When it runs: 0 for each row, 1 at the start, 2 at the end, -1 only through LoadScriptFromTab.");
+  options.add("jsScript_name", name, "The tab's name.", "SCRIPT_NAME");
+  options.add("jsScript_script", source, "The JavaScript.", "SCRIPT");
+}
+
 namespace {
 
-struct Tab {
-  int role = 0;
-  std::string name;
-  std::string source;
-
-  void declare(Options& options) {
-    options.add("jsScript_type", role,
-                "When it runs: 0 for each row, 1 at the start, 2 at the end, -1 only through LoadScriptFromTab.");
-    options.add("jsScript_name", name, "The tab's name.", "SCRIPT_NAME");
-    options.add("jsScript_script", source, "The JavaScript.", "SCRIPT");
-  }
-};
+/// Each further realm takes memory and compiles the script again, which only a long input repays.
+constexpr std::size_t batches_before_sharing = 32;
+constexpr std::size_t most_realms = 4;
 
 struct ScriptField {
   std::string variable;
@@ -79,42 +81,61 @@ class ScriptStep : public WithSettings<ScriptSettings> {
                                      .summary = "Runs JavaScript for each row, and adds its variables as fields.",
                                      .error_code = "SCR-001"};
 
-  ScriptStep(const Settings& settings, StepContext& context) : WithSettings(settings, context), realm_(&context) {
-    define_natives(realm_, context);
-    if (settings.only_script.empty()) {
-      for (const Tab& tab : settings.tabs) realm_.call("addTab", {tab.role, tab.name, tab.source});
-    } else {
-      realm_.call("addTab", {0, "ScriptValue", settings.only_script});
-    }
-    realm_.call("refuseJava", {}, ErrorKind::Unsupported);
+  ScriptStep(const Settings& settings, StepContext& context) : WithSettings(settings, context) {
+    program_.tabs = settings.tabs;
+    if (!settings.only_script.empty()) program_.tabs = {{.name = "ScriptValue", .source = settings.only_script}};
+    program_.compatible = settings.compatible;
+    realm_ = realm_with(program_.tabs, context);
+    realm_->call("refuseJava", {}, ErrorKind::Unsupported);
   }
 
   std::optional<RowMeta> bind(Binding& binding) override {
-    realm_.call("checkSyntax", {}, ErrorKind::Invalid);
+    realm_->call("checkSyntax", {}, ErrorKind::Invalid);
     RowMeta fields = binding.input();
-    results_.clear();
+    program_.results.clear();
     for (const ScriptField& field : settings().fields) {
-      results_.push_back({field.variable, static_cast<int>(add_field(fields, field, conventions()))});
+      program_.results.push_back({field.variable, static_cast<int>(add_field(fields, field, conventions()))});
     }
     return fields;
   }
 
   void run(Streams& streams) override {
-    Exchange exchange(realm_, streams, output_layout(), conventions());
-    realm_.call("prepare", {settings().compatible, conventions().empty_is_null,
-                            static_cast<int>(context().batch_rows()), static_cast<int>(context().copy())});
-    for (const Row& result : results_) realm_.call("addResult", result);
-    while (std::optional<Batch> batch = streams.take()) {
-      const auto rows = static_cast<std::int64_t>(batch->rows());
-      exchange.offer(std::move(*batch));
-      if (!realm_.call("process", {rows})) return context().flow().stop_without_error();
-    }
-    realm_.call("finish");
+    program_.input = streams.layout();
+    program_.output = output_layout();
+    if (!process(streams)) context().flow().stop_without_error();
   }
 
  private:
-  Realm realm_;
-  std::vector<Row> results_;  ///< Each variable's name, and the index of its field.
+  /// Returns false if the script aborts the run.
+  bool process(Streams& streams) {
+    auto runner = std::make_unique<Runner>(std::move(realm_), program_, context());
+    const Outlet outlet{.put = [&](const Batch& rows) { streams.put(rows); },
+                        .reject = [&](const Batch& input, const RowError& error) { streams.reject(input, error); }};
+    const auto long_input = static_cast<std::int64_t>(batches_before_sharing * context().batch_rows());
+    std::int64_t read = 0;
+    while (std::optional<Batch> batch = streams.take()) {
+      const std::int64_t before = std::exchange(read, read + static_cast<std::int64_t>(batch->rows()));
+      if (!runner->process(std::move(*batch), before, outlet)) return false;
+      if (before >= long_input || read < long_input) continue;
+      if (const std::size_t realms = realms_for(*runner); realms > 1) {
+        return process_in_parallel(std::move(runner), realms, read, program_, streams, context());
+      }
+    }
+    runner->finish(outlet);
+    return true;
+  }
+
+  /// An error hop needs each rejected row while its batch is the last taken, so it rules out reading ahead.
+  std::size_t realms_for(Runner& runner) {
+    if (context().has_error_hop() || !runner.has_independent_rows()) return 1;
+    const std::size_t realms =
+        std::clamp<std::size_t>(context().pool().parallelism() / context().copies(), 1, most_realms);
+    context().log().print(LogLevel::Detailed, "The script treats each row on its own, and runs on {} core(s)", realms);
+    return realms;
+  }
+
+  Program program_;
+  std::unique_ptr<Realm> realm_;  ///< Until the run begins.
 };
 
 }

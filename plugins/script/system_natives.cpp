@@ -1,6 +1,5 @@
 #include <fcntl.h>
 #include <netdb.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 #include "samovar/execution.h"
 #include "samovar/sdk/encoding.h"
 #include "samovar/sdk/process.h"
+#include "samovar/sdk/secure_bytes.h"
 #include "samovar/sdk/strings.h"
 
 namespace samovar::script {
@@ -56,8 +56,8 @@ void define_file_action(Realm& realm, Context& context, const std::string& name,
 }
 
 /// A script may read back what it wrote, so this acts at once and not when the step ends.
-void append_to_file(const std::string& path, std::string_view bytes) {
-  std::FILE* file = std::fopen(path.c_str(), "abe");
+void write_file(const std::string& path, std::string_view bytes, bool appends) {
+  std::FILE* file = std::fopen(path.c_str(), appends ? "abe" : "wbe");
   if (file == nullptr) fail_with_errno("cannot open " + path);
   const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
   if (std::fclose(file) != 0 || !written) fail_with_errno("cannot write " + path);
@@ -74,10 +74,10 @@ void define_files(Realm& realm, Context& context) {
     const std::string path = context.files().resolve(in.text(0));
     return Charset(in.text(1), context.conventions()).decode(context.files().read_all(path, largest_content), path);
   });
-  define_file_action(realm, context, "appendToFile",
-                     [](Files&, Path path, const Arguments& in) { append_to_file(path, in.bytes(1)); });
+  define_file_action(realm, context, "writeFile",
+                     [](Files&, Path path, const Arguments& in) { write_file(path, in.bytes(1), in.flag(2)); });
   define_file_action(realm, context, "touch", [](Files& files, Path path, const Arguments&) {
-    if (!files.info(path).exists()) append_to_file(path, "");
+    if (!files.info(path).exists()) write_file(path, "", true);
     if (utimensat(AT_FDCWD, path.c_str(), nullptr, 0) != 0) fail_with_errno("cannot touch " + path);
   });
   define_file_action(realm, context, "remove", [](Files& files, Path path, const Arguments&) { files.remove(path); });
@@ -114,12 +114,6 @@ Reply resolve_host(const Arguments& in) {
   return std::string(name.data());
 }
 
-Reply random_bytes(const Arguments& in) {
-  std::string bytes(in.position(0), '\0');
-  if (getrandom(bytes.data(), bytes.size(), 0) < 0) fail_with_errno("cannot get random bytes");
-  return Value::of_bytes(Type::Binary, std::move(bytes));
-}
-
 }
 
 void define_system_natives(Realm& realm, Context& context) {
@@ -139,7 +133,8 @@ void define_system_natives(Realm& realm, Context& context) {
   });
   realm.define("execute", [&](const Arguments& in) { return execute(in.text(0), context); });
   realm.define("resolveHost", resolve_host);
-  realm.define("randomBytes", random_bytes);
+  realm.define("randomBytes",
+               [](const Arguments& in) { return Value::of_bytes(Type::Binary, secure_bytes(in.position(0))); });
 }
 
 }

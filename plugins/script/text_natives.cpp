@@ -7,6 +7,7 @@
 #include "samovar/sdk/number_mask.h"
 #include "samovar/sdk/number_text.h"
 #include "samovar/sdk/regex.h"
+#include "samovar/sdk/secrets.h"
 
 namespace samovar::script {
 namespace {
@@ -94,16 +95,16 @@ Reply calculate(const Arguments& in) {
 
 void define_numbers(Realm& realm, const Conventions& conventions) {
   const auto mask = [&conventions, cache = std::make_shared<Cache<NumberMask>>()](const Arguments& in) -> NumberMask& {
-    ValueMeta field{.type = Type::Number,
-                    .mask = in.text(1),
-                    .decimal_symbol = in.text(3),
-                    .grouping_symbol = in.text(4),
-                    .currency_symbol = in.text(5),
-                    .lenient_number = true};
-    const std::string locale = in.text(2);
-    const std::string key = field.mask + '\n' + locale + '\n' + field.decimal_symbol + '\n' + field.grouping_symbol +
-                            '\n' + field.currency_symbol;
+    std::string key;
+    for (std::size_t index = 1; index < Mailbox::slots; ++index) key.append(in.text(index)).push_back('\n');
     return cache->get(key, [&] {
+      ValueMeta field{.type = Type::Number,
+                      .mask = in.text(1),
+                      .decimal_symbol = in.text(3),
+                      .grouping_symbol = in.text(4),
+                      .currency_symbol = in.text(5),
+                      .lenient_number = true};
+      const std::string locale = in.text(2);
       if (!locale.empty()) {
         const NumberSymbols symbols = number_symbols(conventions, locale);
         field.decimal_symbol = symbols.decimal;
@@ -143,6 +144,8 @@ void define_text_natives(Realm& realm, const Conventions& conventions) {
   define_patterns(realm);
   define_numbers(realm, conventions);
   realm.define("digest", digest);
+  realm.define("obfuscate", [](const Arguments& in) { return obfuscate_password(in.text(0)); });
+  realm.define("reveal", [](const Arguments& in) { return reveal_password(in.text(0)); });
   realm.define("encode", [&conventions](const Arguments& in) {
     return Value::of_bytes(Type::Binary, Charset(in.text(1), conventions).encode(in.text(0)));
   });

@@ -14,7 +14,8 @@ const Their = {
 };
 
 /** Kettle's type numbers. */
-const Type = {None: 0, Number: 1, String: 2, Date: 3, Boolean: 4, Integer: 5, BigNumber: 6, Binary: 8, Timestamp: 9};
+const Type = {None: 0, Number: 1, String: 2, Date: 3, Boolean: 4, Integer: 5, BigNumber: 6, Binary: 8, Timestamp: 9,
+  InternetAddress: 10};
 const typeNames = ['None', 'Number', 'String', 'Date', 'Boolean', 'Integer', 'BigNumber', 'Serializable', 'Binary',
   'Timestamp', 'Internet Address'];
 
@@ -71,7 +72,7 @@ const remembering = compute => {
   return key => {
     let value = known.get(key);
     if (value === undefined) {
-      if (known.size === 16384) known.clear();
+      if (known.size === 256) known.clear();
       known.set(key, value = compute(key));
     }
     return value;

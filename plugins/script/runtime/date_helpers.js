@@ -1,11 +1,13 @@
 // Kettle's helper functions on dates.
 
-const millisPerDay = 86400000;
-
 /** @param {number} time */
 const isWorkingDay = time => ![1, 7].includes(dateField(time, Field.DAY_OF_WEEK));
 /** @type {(time: number, days: number) => number} */
-const addDays = (time, days) => host.addToDate('', time, days, Unit.Day);
+function addDays(time, days) {
+  const sum = time + Math.trunc(days) * millisPerDay;
+  const isPlain = Math.abs(days) < 1e6 && offsetOfDay(dayOf(time)) === offsetOfDay(dayOf(sum));
+  return isPlain ? sum : host.addToDate('', time, days, Unit.Day);
+}
 
 /**
  * Never goes back.
@@ -32,7 +34,7 @@ function workingDaysBetween(start, end) {
 
 /** @type {Record<string, number>} */
 const unitOfCode = {
-  y: Unit.Year, m: Unit.Month, w: Unit.Week, d: Unit.Day, hh: Unit.Hour, mi: Unit.Minute, ss: Unit.Second,
+  y: Unit.Year, m: Unit.Month, w: Unit.Week, hh: Unit.Hour, mi: Unit.Minute, ss: Unit.Second,
 };
 /** @type {Record<string, number>} */
 const millisOfCode = {w: 7 * millisPerDay, hh: 3600000, mi: 60000, ss: 1000};
@@ -45,9 +47,9 @@ function dateDifference(start, end, code) {
   if (code === 'y') return apart(Field.YEAR);
   if (code === 'm') return 12 * apart(Field.YEAR) + apart(Field.MONTH);
   if (code === 'wd') return workingDaysBetween(start, end);
-  const byClock = (host.property('KETTLE_DATEDIFF_DST_AWARE') || 'Y') === 'Y';
-  const shift = byClock ? apart(Field.ZONE_OFFSET) + apart(Field.DST_OFFSET) : 0;
-  return Math.trunc((end - start + shift) / (millisOfCode[code] || millisPerDay)) + 0;
+  const shift = offsetAt(end) - offsetAt(start);
+  const byClock = shift !== 0 && (host.property('KETTLE_DATEDIFF_DST_AWARE') || 'Y') === 'Y';
+  return Math.trunc((end - start + (byClock ? shift : 0)) / (millisOfCode[code] || millisPerDay)) + 0;
 }
 
 /**
@@ -60,9 +62,16 @@ function truncateDate(time, level) {
     (field, index) => index < 6 - level ? dateField(time, field) : Number(field === Field.DAY_OF_MONTH)));
 }
 
-/** By mask, for the run's zone and locale. */
-const dateFormatters = remembering((/** @type {string} */ mask) =>
-  remembering((/** @type {number} */ time) => host.formatDate('', time, mask)));
+/** By mask, for the run's zone and locale. A text that depends on the day alone is made once. */
+const dateFormatters = remembering((/** @type {string} */ mask) => {
+  const [showsZone, showsClock] = [/[zZX]/.test(mask), /[aHkKhmsS]/.test(mask)];
+  const textOfDay = rememberingDays(day => host.formatDate('UTC', day * millisPerDay, mask));
+  return (/** @type {number} */ time) => {
+    const wall = time + offsetAt(time);
+    const day = dayOf(wall);
+    return showsZone || (showsClock && wall !== day * millisPerDay) ? host.formatDate('', time, mask) : textOfDay(day);
+  };
+});
 
 /** @type {(field: number) => any} */
 const fieldHelper = field => unlessNull(date => dateField(timeOf(date), field), NaN);
@@ -88,6 +97,7 @@ const dateHelpers = {
   dateAdd: unlessNull((date, unit, amount) => {
     if (unit == null || amount == null) return unit === null || amount === null ? null : undefined;
     const code = String(unit).toLowerCase();
+    if (code === 'd') return new JavaDate(addDays(timeOf(date), +amount));
     if (code === 'wd') return new JavaDate(addWorkingDays(timeOf(date), +amount));
     return new JavaDate(code in unitOfCode ? host.addToDate('', timeOf(date), +amount, unitOfCode[code])
       : timeOf(date));

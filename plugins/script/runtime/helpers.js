@@ -11,6 +11,12 @@ const unlessNull = (action, ifNull = null) =>
     value === null ? ifNull : value === undefined ? undefined : action(value, a, b, c);
 
 /**
+ * A helper that returns text fails for undefined, where others pass it on.
+ * @param {any} value Not null.
+ */
+const textOf = value => value === undefined ? fail('the text is undefined') : `${value}`;
+
+/**
  * The host knows Java's blanks; most texts have none at their ends.
  * @type {(text: string, sides: number) => string}
  */
@@ -37,39 +43,43 @@ function passesLuhn(value) {
   return /^\d*$/.test(value) && digits.reduce((sum, digit) => sum + (digit > 9 ? digit - 9 : digit), 0) % 10 === 0;
 }
 
+const isPlainPattern = remembering((/** @type {string} */ pattern) => /^[^\\^$.|?*+()[{]+$/.test(pattern));
+
 /** @type {Helpers} */
 const textHelpers = {
   ...membersFor(['escapeXml', 'escapeHtml', 'unEscapeXml', 'unEscapeHtml', 'escapeSQL', 'getDigitsOnly', 'removeDigits',
     'protectXMLCDATA', 'initCap'], (/** @type {'initCap'} */ name) => (/** @type {any} */ text) =>
     host[name](String(text))),
-  trim: text => text == null ? text : trimmed(`${text}`, 3),
-  ltrim: unlessNull(text => String(text).replace(/^[ \t-\r]+/, '')),
-  rtrim: unlessNull(text => String(text).replace(/(?<![ \t-\r])[ \t-\r]+$/, '')),
-  upper: text => text == null ? text : `${text}`.toUpperCase(),
-  lower: text => text == null ? text : `${text}`.toLowerCase(),
-  lpad: unlessNull((text, filler, size) =>
-    filler === null || size === null ? null : padding(text, filler, size) + text),
-  rpad: unlessNull((text, filler, size) =>
-    filler === null || size === null ? null : text + padding(text, filler, size)),
-  removeCRLF: unlessNull(text => String(text).replace(/[\r\n]/g, '')),
+  trim: text => text === null ? null : trimmed(textOf(text), 3),
+  ltrim: text => text === null ? null : textOf(text).replace(/^[ \t-\r]+/, ''),
+  rtrim: text => text === null ? null : textOf(text).replace(/(?<![ \t-\r])[ \t-\r]+$/, ''),
+  upper: text => text === null ? null : textOf(text).toUpperCase(),
+  lower: text => text === null ? null : textOf(text).toLowerCase(),
+  lpad: (text, filler, size) =>
+    text === null || filler === null || size === null ? null : padding(textOf(text), filler, size) + text,
+  rpad: (text, filler, size) =>
+    text === null || filler === null || size === null ? null : text + padding(textOf(text), filler, size),
+  removeCRLF: text => text === null ? null : textOf(text).replace(/[\r\n]/g, ''),
   fillString: unlessNull((filler, count) => count === null ? null
     : String(filler).length === 1 ? String(filler).repeat(count) : fail('fillString needs one character')),
-  substr: unlessNull((value, from, length) => {
-    const text = String(value);
+  substr(value, from, length) {
+    if (value === null) return null;
+    const text = textOf(value);
     const start = Math.round(from) || 0;
     const end = length === undefined ? text.length : start + Math.max(Math.round(length) || 0, 0);
     return strictSubstring(text, start, Math.min(end, text.length));
-  }),
+  },
   indexOf: (text, part, from = 0) => text == null || part == null ? -1 : String(text).indexOf(part, Math.round(from)),
   replace(text, ...pairs) {
-    if (pairs.length === 0 ||
-      pairs.length % 2 !== 0) fail('replace needs a text, then pairs of pattern and replacement');
-    if (text == null || pairs[0] == null) return null;
-    let result = String(text);
+    if (pairs.length === 0 || pairs.length % 2 !== 0) {
+      fail('replace needs a text, then pairs of pattern and replacement');
+    }
+    if (text === null || pairs[0] === null) return null;
+    let result = textOf(text);
     for (let at = 0; at < pairs.length; at += 2) {
       const pattern = String(pairs[at]);
       const replacement = String(pairs[at + 1]);
-      const isPlain = /^[^\\^$.|?*+()[{]+$/.test(pattern) && !/[\\$]/.test(replacement);
+      const isPlain = isPlainPattern(pattern) && !/[\\$]/.test(replacement);
       result = isPlain ? result.replaceAll(pattern, replacement) : host.replace(result, pattern, replacement, true);
     }
     return result;
@@ -84,8 +94,9 @@ const textHelpers = {
     text == null || pattern == null || text == '' ? 0 : host.count(String(text), pattern),
   isCodepage: unlessNull((text, encoding) =>
     succeeds(() => host.decode(host.encode(String(text), ''), encoding, true))),
-  isEmpty: text => text === undefined ? fail('isEmpty got undefined') : text === null || String(text) === '',
-  isMailValid: text => text != null && String(text).includes('@') && String(text).includes('.'),
+  isEmpty: text => text == null ? fail(`isEmpty cannot take ${text}`) : String(text) === '',
+  isMailValid: text =>
+    text == null ? fail(`isMailValid cannot take ${text}`) : String(text).includes('@') && String(text).includes('.'),
   LuhnCheck: digits => digits != null && passesLuhn(digits),
 };
 
@@ -101,7 +112,8 @@ const numberHelpers = {
   abs: unlessNull(Math.abs, NaN),
   ceil: unlessNull(Math.ceil, NaN),
   floor: unlessNull(Math.floor, NaN),
-  trunc: unlessNull(Math.floor),
+  trunc: unlessNull(number =>
+    number instanceof Their.Number ? fail('trunc cannot take a bare field; add 0 to it') : Math.floor(number)),
   isNum: unlessNull(value => !Number.isNaN(+value)),
   num2str: unlessNull((number, mask, language) => mask === null || language === null ? null
     : Number.isNaN(+number) ? fail(`${quote(number)} is not a number`)
@@ -152,7 +164,7 @@ const fileHelpers = {
   loadFileContent: unlessNull((name, encoding) => host.readFile(name, encoding)),
   // Kettle keeps the low byte of each character, which is Latin-1 where it is not loss.
   appendToFile: (name, text) =>
-    host.appendToFile(pathOf(name), host.encode(text == null ? fail('the text is null') : text, 'ISO-8859-1')),
+    host.writeFile(pathOf(name), host.encode(text == null ? fail('the text is null') : text, 'ISO-8859-1'), true),
   touch: name => host.touch(pathOf(name)),
   createFolder: name => { if (fileFact(0)(name) === null) host.createFolder(name); },
   deleteFile: name => { if (isFile(name)) host.remove(name); },

@@ -8,6 +8,11 @@ type Cell = number | string | null;
 declare const host: {
   // realm.cpp
   evaluate(source: string, name: string, syntaxOnly: boolean): any;
+  callPlain(handle: object, ...values: unknown[]): unknown;
+  callCopied(handle: object, ...values: unknown[]): unknown;
+  numbers: Float64Array;
+  ends: Uint32Array;
+  units: Uint16Array;
 
   // text_natives.cpp
   /** Sides: 1 left, 2 right, 3 both. */
@@ -24,6 +29,9 @@ declare const host: {
   /** A method of BigDecimal. For `divide`, the scale -2^31 is the dividend's, and the rounding 7 demands exactness. */
   decimal(method: string, a: string, b: string, scale?: number, rounding?: number): string;
   digest(bytes: string, algorithm: string): string;
+  /** Kettle's form of a password, and back. */
+  obfuscate(password: string): string;
+  reveal(text: string): string;
   encode(text: string, encoding: Optional): string;
   decode(bytes: string, encoding: Optional, strict?: boolean): string;
 
@@ -51,7 +59,7 @@ declare const host: {
   fileFacts(name: string): [kind: number, size: number, modified: number, shortName: string, extension: string,
                             parent: string, path: string];
   readFile(name: string, encoding?: Optional): string;
-  appendToFile(name: string, bytes: string): void;
+  writeFile(name: string, bytes: string, appends: boolean): void;
   touch(name: string): void;
   remove(name: string): void;
   createFolder(name: string): void;
@@ -70,7 +78,8 @@ declare const host: {
 
   // exchange.cpp, in a step
   fields(ofOutput: boolean): any[];
-  readColumn(column: number, kinds: Uint8Array, numbers: Float64Array): string;
+  /** Returns the ASCII texts joined, and the others. */
+  readColumn(column: number, kinds: Uint8Array, numbers: Float64Array): [string, string];
   /** All digits of a number, or a Timestamp's nanoseconds past the millisecond. Throws for a bad lazy value. */
   exactText(column: number, row: number): string;
   formatCell(ofOutput: boolean, column: number, cell: Cell): string;

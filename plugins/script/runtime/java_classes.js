@@ -1,17 +1,5 @@
 // The Java classes that scripts may name. Any other is refused before the run.
 
-/**
- * A class, which Rhino also lets a script call without `new`.
- * @type {(make: Function, statics?: object) => any}
- */
-function javaClass(make, statics = {}) {
-  const constructor = function (/** @type {any[]} */ ...values) { return make(...values); };
-  defineHidden(constructor, statics);
-  return constructor;
-}
-/** @type {(statics: object) => any} */
-const staticClass = statics => javaClass(() => ({...statics}), statics);
-
 /** @type {(bits: number) => any} */
 function integerClass(bits) {
   const box = (/** @type {any} */ value) =>
@@ -59,48 +47,6 @@ class JavaStringBuilder {
   reverse() { return Object.assign(this, {text: [...this.text].reverse().join('')}); }
 }
 
-/** @type {(bytes: any) => Uint8Array} */
-const unsignedBytes = bytes => Uint8Array.from(bytesOf(charactersOf(bytes)));
-/** @param {any} bytes */
-const toBase64 = bytes => javaString(unsignedBytes(bytes).toBase64());
-/** @param {any} bytes */
-const toBase64Bytes = bytes => bytesOf(String(toBase64(bytes)));
-/**
- * As lenient as Commons Codec: it takes both alphabets, and skips other characters.
- * @param {any} text
- */
-function fromBase64(text) {
-  const digits = (isText(text) ? String(text) : charactersOf(text)).split('=')[0]
-    .replace(/-/g, '+').replace(/_/g, '/').replace(/[^\w+/]/g, '');
-  return Int8Array.from(Uint8Array.fromBase64(digits.length % 4 === 1 ? digits.slice(0, -1) : digits));
-}
-
-/** @type {(data: any, algorithm: string) => Int8Array} */
-const digestOf = (data, algorithm) =>
-  bytesOf(host.digest(isText(data) ? host.encode(String(data), 'UTF-8') : charactersOf(data), algorithm));
-/** @param {string} algorithm */
-const hexDigest = algorithm => (/** @type {any} */ data) =>
-  javaString(unsignedBytes(digestOf(data, algorithm)).toHex());
-
-/** @param {any} algorithm */
-function newMessageDigest(algorithm) {
-  /** @type {number[]} */
-  let pending = [];
-  const update = (/** @type {Int8Array} */ bytes) => { pending = pending.concat([...bytes]); };
-  const digest = (bytes = new Int8Array()) => {
-    update(bytes);
-    return digestOf(pending.splice(0), String(algorithm).toUpperCase());
-  };
-  return {update, digest, reset: () => { pending = []; }};
-}
-
-/** @type {(bytes: Int8Array, version: number) => JavaString | null} */
-function uuidOf(bytes, version) {
-  bytes[6] = bytes[6] & 15 | version << 4;
-  bytes[8] = bytes[8] & 63 | 128;
-  return javaString(unsignedBytes(bytes).toHex().replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-'));
-}
-
 /** java.io.File, for questions and simple actions. */
 class JavaFile {
   /** @param {any[]} parts */
@@ -120,6 +66,19 @@ class JavaFile {
   createNewFile() { return !this.exists() && succeeds(() => host.touch(this.path)); }
   delete() { return this.exists() && succeeds(() => host.remove(this.path)); }
   renameTo(/** @type {JavaFile} */ other) { return succeeds(() => host.move(this.path, other.path)); }
+}
+
+/**
+ * java.io.FileOutputStream, which writes at once.
+ * @param {any} file
+ */
+function newFileOutput(file, appends = false) {
+  const path = String(file);
+  host.writeFile(path, '', appends);
+  /** @type {(bytes: any, from?: number, count?: number) => void} */
+  const write = (bytes, from = 0, count = Infinity) =>
+    host.writeFile(path, charactersOf(isNumber(bytes) ? [+bytes] : bytes.slice(from, from + count)), true);
+  return {write, flush() {}, close() {}};
 }
 
 /** @param {() => unknown} action */
@@ -148,7 +107,9 @@ const builderClass = javaClass((/** @type {any} */ start) => new JavaStringBuild
 
 /** @type {Record<string, any>} */
 const javaClasses = {
+  'java.io.BufferedOutputStream': javaClass((/** @type {any} */ stream) => stream),
   'java.io.File': javaClass((/** @type {any[]} */ ...parts) => new JavaFile(...parts), {separator: '/'}),
+  'java.io.FileOutputStream': javaClass(newFileOutput),
   'java.lang.Double': javaClass(boxDouble, {
     valueOf: boxDouble, parseDouble, MAX_VALUE: Number.MAX_VALUE, MIN_VALUE: Number.MIN_VALUE, NaN,
     isNaN: (/** @type {any} */ value) => Number.isNaN(+value),
@@ -180,7 +141,6 @@ const javaClasses = {
     ...membersFor(roundingModes.map(mode => `ROUND_${mode}`), (_, index) => index),
   }),
   'java.math.RoundingMode': staticClass(membersFor(roundingModes, (_, index) => index)),
-  'java.security.MessageDigest': staticClass({getInstance: newMessageDigest}),
   'java.sql.Timestamp': javaClass((/** @type {number} */ time) => new JavaDate(Math.trunc(time), 0)),
   'java.text.DecimalFormat': javaClass((mask = '') => ({
     format: (/** @type {number} */ number) => javaString(host.formatNumber(number, mask)),
@@ -194,14 +154,13 @@ const javaClasses = {
     copyOfRange: (/** @type {any[]} */ items, /** @type {number} */ from, /** @type {number} */ to) =>
       items.slice(from, to),
   }),
-  'java.util.Base64': staticClass({
-    getEncoder: () => ({encode: toBase64Bytes, encodeToString: toBase64}), getDecoder: () => ({decode: fromBase64}),
-  }),
   'java.util.Calendar': calendarClass,
   'java.util.Date': javaClass((/** @type {any} */ first = Date.now(), /** @type {number[]} */ ...rest) => new JavaDate(
     rest.length > 0 ? timeFromParts('', [+first + 1900, ...rest]) : isText(first) ? Their.Date.parse(first)
       : Math.trunc(first))),
   'java.util.GregorianCalendar': calendarClass,
+  'java.util.HashMap': javaClass(() => new JavaMap()),
+  'java.util.HashSet': javaClass(() => new JavaSet()),
   'java.util.Locale': javaClass((/** @type {[string, string]} */ ...codes) => new JavaLocale(...codes), {
     ...Object.fromEntries(Object.entries(localeIds).map(([name, id]) =>
       [name, new JavaLocale(id.slice(0, 2), id.slice(3))])),
@@ -211,22 +170,7 @@ const javaClasses = {
     getTimeZone: (/** @type {any} */ id) => new JavaTimeZone(String(id)), getDefault: () =>
       new JavaTimeZone(host.zones()[0]),
   }),
-  'java.util.UUID': staticClass({
-    randomUUID: () => uuidOf(bytesOf(host.randomBytes(16)), 4),
-    nameUUIDFromBytes: (/** @type {any} */ bytes) => uuidOf(digestOf(bytes, 'MD5'), 3),
-  }),
-  'org.apache.commons.codec.binary.Base64': staticClass({
-    encodeBase64String: toBase64, encodeToString: toBase64, encodeBase64: toBase64Bytes, encode: toBase64Bytes,
-    decodeBase64: fromBase64, decode: fromBase64,
-  }),
-  'org.apache.commons.codec.binary.StringUtils': staticClass({
-    getBytesUtf8: (/** @type {any} */ text) => bytesOf(host.encode(text, 'UTF-8')),
-    newStringUtf8: (/** @type {any} */ bytes) => javaString(host.decode(charactersOf(bytes), 'UTF-8')),
-  }),
-  'org.apache.commons.codec.digest.DigestUtils': staticClass({
-    md5Hex: hexDigest('MD5'), shaHex: hexDigest('SHA'), sha1Hex: hexDigest('SHA'), sha256Hex: hexDigest('SHA-256'),
-    sha512Hex: hexDigest('SHA-512'),
-  }),
+  ...codecClasses,
 };
 // For `instanceof`.
 javaClasses['java.lang.String'].prototype = JavaString.prototype;

@@ -15,14 +15,54 @@ const clockFields = [Field.YEAR, Field.MONTH, Field.DAY_OF_MONTH, Field.HOUR_OF_
 /** What a SimpleDateFormat without a mask uses. */
 const shortDateMask = 'M/d/yy h:mm a';
 
-/** In the run's zone. Rows repeat their dates, and a look-up is cheaper than a call to the host. */
-const fieldReaders = Object.values(Field).map(
-  field => remembering((/** @type {number} */ time) => host.dateField('', time, field)));
-/** @type {(time: number, field: number) => number} */
-const dateField = (time, field) => fieldReaders[field](time);
-/** @type {(time: number, zone?: string) => number} */
-const offsetAt = (time, zone = '') =>
+const millisPerDay = 86400000;
+
+/**
+ * Remembers what a function gives for the days of some twenty years. Rows repeat their days, and a look-up is cheaper
+ * than a call to the host. Unlike `remembering` it hashes nothing.
+ * @type {<V>(compute: (day: number) => V) => (day: number) => V}
+ */
+const rememberingDays = compute => {
+  const size = 8192;
+  // Day 0 has slot 0, which therefore starts with another.
+  const days = new Int32Array(size).fill(1, 0, 1);
+  const values = new Array(size);
+  return day => {
+    const slot = day & (size - 1);
+    if (days[slot] !== day) {
+      values[slot] = compute(day);
+      days[slot] = day;
+    }
+    return values[slot];
+  };
+};
+
+/** @type {(zone: string, time: number) => number} */
+const offsetIn = (zone, time) =>
   host.dateField(zone, time, Field.ZONE_OFFSET) + host.dateField(zone, time, Field.DST_OFFSET);
+/** NaN if the clocks change on that day. */
+const offsetOfDay = rememberingDays(day => {
+  const offset = offsetIn('', day * millisPerDay);
+  return offset === offsetIn('', (day + 1) * millisPerDay - 1) ? offset : NaN;
+});
+/** @param {number} time */
+const dayOf = time => Math.floor(time / millisPerDay) | 0;
+
+/**
+ * In the run's zone.
+ * @param {number} time
+ */
+function offsetAt(time) {
+  const offset = offsetOfDay(dayOf(time));
+  return Number.isNaN(offset) ? offsetIn('', time) : offset;
+}
+
+/** The fields up to DAY_OF_WEEK_IN_MONTH, by the day on the wall. */
+const fieldsOfDay = Array.from({length: Field.AM_PM},
+  (_, field) => rememberingDays(day => host.dateField('UTC', day * millisPerDay, field)));
+/** @type {(time: number, field: number) => number} */
+const dateField = (time, field) =>
+  field < Field.AM_PM ? fieldsOfDay[field](dayOf(time + offsetAt(time))) : host.dateField('', time, field);
 
 /** @type {(zone: string, parts: number[]) => number} */
 function timeFromParts(zone, [year, month, day, hour = 0, minute = 0, second = 0, millisecond = 0]) {
@@ -86,7 +126,7 @@ class JavaTimeZone {
   /** @param {string} id */
   constructor(id) { this.id = id; }
   getID() { return javaString(this.id); }
-  getOffset(/** @type {number} */ time) { return offsetAt(time, this.id); }
+  getOffset(/** @type {number} */ time) { return offsetIn(this.id, time); }
   getRawOffset() { return host.dateField(this.id, Date.now(), Field.ZONE_OFFSET); }
   inDaylightTime(/** @type {any} */ date) { return host.dateField(this.id, timeOf(date), Field.DST_OFFSET) !== 0; }
 }
@@ -119,7 +159,7 @@ class JavaCalendar {
   setTime(/** @type {any} */ date) { this.setTimeInMillis(timeOf(date)); }
   getTimeZone() { return new JavaTimeZone(this.zone || host.zones()[0]); }
   setTimeZone(/** @type {JavaTimeZone} */ zone) { this.zone = zone.id; }
-  get(/** @type {number} */ field) { return host.dateField(this.zone, this.getTimeInMillis(), field); }
+  get(/** @type {number} */ field) { return host.dateField(this.zone, this.getTimeInMillis(), +field); }
   /** Takes a field and its value, or a year, a month, a day and so on. */
   set(/** @type {number[]} */ ...values) {
     const [field, value] = values.map(Math.trunc);
@@ -178,34 +218,4 @@ class JavaDateFormat {
   parse(/** @type {any} */ text) {
     return new JavaDate(host.parseDate(this.zone, String(text), this.mask, this.locale, this.strict));
   }
-}
-
-/** The engine's Date knows only the machine's zone. This moves it to the run's, if `user.timezone` names another. */
-function installRunZone() {
-  const [zone, machineZone] = host.zones();
-  if (zone === machineZone) return;
-  /** @param {number} wall */
-  const instantOf = wall => wall - offsetAt(wall - offsetAt(wall));
-  const methods = /** @type {any} */ (Their.Date.prototype);
-  /** @param {Date} date @returns {any} */
-  const shifted = date => new Their.Date(date.getTime() + offsetAt(date.getTime()));
-  for (const part of ['FullYear', 'Month', 'Date', 'Day', 'Hours', 'Minutes', 'Seconds', 'Milliseconds']) {
-    methods[`get${part}`] = function () { return shifted(this)[`getUTC${part}`](); };
-    if (part === 'Day') continue;
-    methods[`set${part}`] = function (/** @type {number[]} */ ...values) {
-      return this.setTime(instantOf(shifted(this)[`setUTC${part}`](...values)));
-    };
-  }
-  methods.getYear = function () { return this.getFullYear() - 1900; };
-  methods.getTimezoneOffset = function () { return -offsetAt(this.getTime()) / 60000; };
-  const standardParse = Date.parse;
-  Their.Date.parse = text => /^\d{4}(-\d\d){0,2}$|\dZ|GMT|UTC?\b|[ECMP][SD]T\b|:\d\d(\.\d+)? ?[-+]\d/.test(text)
-    ? standardParse(text) : instantOf(standardParse(text + (/\dT\d/.test(text) ? 'Z' : ' UTC')));
-  scope.Date = new Proxy(Their.Date, {
-    construct(_, values) {
-      if (values.length > 1) return new Their.Date(instantOf(Date.UTC(.../** @type {[number, number]} */ (values))));
-      return values.length === 0 ? new Their.Date()
-        : new Their.Date(isText(values[0]) ? Their.Date.parse(values[0]) : values[0]);
-    },
-  });
 }

@@ -1,5 +1,17 @@
 // Java's strings, numbers and lists as Rhino shows them to a script.
 
+/**
+ * A class, which Rhino also lets a script call without `new`.
+ * @type {(make: Function, statics?: object) => any}
+ */
+function javaClass(make, statics = {}) {
+  const constructor = function (/** @type {any[]} */ ...values) { return make(...values); };
+  defineHidden(constructor, statics);
+  return constructor;
+}
+/** @type {(statics: object) => any} */
+const staticClass = statics => javaClass(() => ({...statics}), statics);
+
 /** @type {(text: any) => JavaString | null} */
 const javaString = text => text == null ? null : new JavaString(String(text));
 
@@ -155,11 +167,11 @@ class JavaList {
   isEmpty() { return this.items.length === 0; }
   toArray() { return [...this.items]; }
   get(/** @type {number} */ index) {
-    const item = +index in this.items ? this.items[+index] : fail(`a list of ${this.size()} has no item ${index}`);
-    return isText(item) ? javaString(item) : item;
+    return +index in this.items ? javaItem(this.items[+index]) : fail(`a list of ${this.size()} has no item ${index}`);
   }
   indexOf(/** @type {any} */ item) {
-    return this.items.findIndex(own => own === item || (isText(own) && isText(item) && String(own) === String(item)));
+    const key = keyOf(item);
+    return this.items.findIndex(own => keyOf(own) === key);
   }
   contains(/** @type {any} */ item) { return this.indexOf(item) >= 0; }
   add(/** @type {any[]} */ ...indexAndItem) {
@@ -167,28 +179,49 @@ class JavaList {
     this.items.splice(indexAndItem.length > 0 ? indexAndItem[0] : this.items.length, 0, item);
     return true;
   }
+  clear() { this.items = []; }
 }
 
-/** Where Rhino's standard library differs from today's; pinned by javascript-standard-library. */
-function installRhinoLibrary() {
-  const standardParseInt = parseInt;
-  defineHidden(scope, {
-    parseInt: (/** @type {any} */ text, /** @type {any} */ radix) => {
-      const digits = String(text);
-      const isOctal = (radix | 0) === 0 && /^\s*[-+]?0\d/.test(digits);
-      return isOctal ? standardParseInt(digits.replace('0', ''), 8) : standardParseInt(digits, radix);
-    },
-  });
-  defineHidden(Their.String.prototype, {
-    equals(/** @type {any} */ other) { return String(this) === String(other); },
-    equalsIgnoreCase(/** @type {any} */ other) { return String(this).toLowerCase() === String(other).toLowerCase(); },
-  });
-  defineHidden(Their.Date.prototype, {
-    /** @this {Date} */
-    toString() {
-      const time = this.getTime();
-      return Number.isNaN(time) ? 'Invalid Date'
-        : host.formatDate('', time, "EEE MMM dd yyyy HH:mm:ss 'GMT'Z (zzz)", 'en');
-    },
-  });
+/**
+ * What a collection of Java gives back for a script's value.
+ * @param {any} item
+ */
+const javaItem = item => isText(item) ? javaString(item) : item === undefined ? null : item;
+
+/**
+ * Java's strings, numbers and dates are equal by value.
+ * @param {any} key
+ */
+const keyOf = key => isText(key) ? String(key) : isNumber(key) ? +key
+  : key instanceof JavaNumber ? `${key.type}\0${key.digits}` : key instanceof JavaDate ? `date\0${key.time}` : key;
+
+/** java.util.HashMap, without the methods that would show Java's order of the keys. */
+class JavaMap {
+  constructor() { this.entries = new Map(); }
+  size() { return this.entries.size; }
+  isEmpty() { return this.entries.size === 0; }
+  clear() { this.entries.clear(); }
+  containsKey(/** @type {any} */ key) { return this.entries.has(keyOf(key)); }
+  get(/** @type {any} */ key) { return javaItem(this.entries.get(keyOf(key))); }
+  put(/** @type {any} */ key, /** @type {any} */ value) {
+    const old = this.get(key);
+    this.entries.set(keyOf(key), value);
+    return old;
+  }
+  remove(/** @type {any} */ key) {
+    const old = this.get(key);
+    this.entries.delete(keyOf(key));
+    return old;
+  }
+}
+
+/** java.util.HashSet. */
+class JavaSet {
+  constructor() { this.items = new Set(); }
+  size() { return this.items.size; }
+  isEmpty() { return this.items.size === 0; }
+  clear() { this.items.clear(); }
+  contains(/** @type {any} */ item) { return this.items.has(keyOf(item)); }
+  add(/** @type {any} */ item) { return this.items.size < this.items.add(keyOf(item)).size; }
+  remove(/** @type {any} */ item) { return this.items.delete(keyOf(item)); }
 }

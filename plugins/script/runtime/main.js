@@ -13,6 +13,7 @@ function installLibrary() {
 /** @type {Record<string, (values: any) => unknown>} */
 const entries = {
   describe,
+  nativeFor,
   addTab: ([role, name, source]) => tabs.push({role, script: new Script(name, source)}),
   refuseJava: () => refuseJava(liveScripts()),
   checkSyntax: () => Object.values(Role).forEach(role => scriptFor(role).checkSyntax()),
@@ -21,7 +22,8 @@ const entries = {
     loop = new RowLoop(compatible, emptyIsNull, capacity, copy);
   },
   addResult: ([variable, index]) => loop.results.set(index, variable),
-  process: ([rows]) => loop.process(rows),
+  hasIndependentRows: () => hasIndependentRows(loop.mentioned.map(({field}) => field.name), [...loop.results.values()]),
+  process: ([rows, before]) => loop.process(rows, before),
   finish: () => loop.finish(),
   evaluateEntry([success, rowCount, ...counts]) {
     installLibrary();

@@ -1,6 +1,6 @@
 // Fields, and the columns that cross between the engine and a script. The other side is exchange.cpp.
 
-const Kind = {Untouched: 0, Null: 1, Number: 2, Text: 3, Inexact: 4, Bad: 5};
+const Kind = {Untouched: 0, Null: 1, Number: 2, Text: 3, Inexact: 4, Bad: 5, WideText: 6, Repeated: 7};
 
 class ValueMeta {
   /** @param {any[]} facts @param {number} index @param {boolean} ofOutput */
@@ -69,9 +69,10 @@ class InputColumn {
   /** @param {ValueMeta} field */
   constructor(field) {
     this.field = field;
+    this.holdsTexts = [Type.String, Type.Binary, Type.InternetAddress].includes(field.type);
     this.kinds = new Uint8Array(0);
     this.numbers = new Float64Array(0);
-    this.text = '';
+    this.texts = [''];
     this.isLoaded = false;
   }
 
@@ -79,13 +80,28 @@ class InputColumn {
   load(rows) {
     if (this.isLoaded) return this;
     if (this.kinds.length < rows) [this.kinds, this.numbers] = [new Uint8Array(rows), new Float64Array(rows)];
-    this.text = host.readColumn(this.field.index, this.kinds, this.numbers);
+    const [ascii, wide] = host.readColumn(this.field.index, this.kinds, this.numbers);
+    if (this.holdsTexts) this.cutTexts(rows, ascii, wide);
     this.isLoaded = true;
     return this;
   }
 
-  /** @param {number} row */
-  textAt(row) { return this.text.substring(row === 0 ? 0 : this.numbers[row - 1], this.numbers[row]); }
+  /**
+   * Fills `texts`, and leaves each of them the kind Text.
+   * @type {(rows: number, ascii: string, wide: string) => void}
+   */
+  cutTexts(rows, ascii, wide) {
+    const {kinds, numbers} = this;
+    const texts = this.texts = new Array(rows);
+    for (let row = 0, asciiEnd = 0, wideEnd = 0; row < rows; ++row) {
+      const kind = kinds[row];
+      if (kind === Kind.Repeated) texts[row] = texts[numbers[row] | 0];
+      else if (kind === Kind.Text) texts[row] = ascii.substring(asciiEnd, asciiEnd = numbers[row] | 0);
+      else if (kind === Kind.WideText) texts[row] = wide.substring(wideEnd, wideEnd = numbers[row] | 0);
+      else continue;
+      kinds[row] = Kind.Text;
+    }
+  }
 
   /**
    * In the form of `Value.data`, which loses nothing.
@@ -95,7 +111,7 @@ class InputColumn {
     const {type, index} = this.field;
     const kind = this.kinds[row];
     if (kind === Kind.Null) return null;
-    if (kind === Kind.Text) return type === Type.Binary ? bytesOf(this.textAt(row)) : this.textAt(row);
+    if (kind === Kind.Text) return type === Type.Binary ? bytesOf(this.texts[row]) : this.texts[row];
     if (kind !== Kind.Number || type === Type.BigNumber) return new JavaNumber(type, host.exactText(index, row));
     if (type === Type.Date) return new JavaDate(this.numbers[row]);
     if (type === Type.Timestamp) return new JavaDate(this.numbers[row], Number(host.exactText(index, row)));

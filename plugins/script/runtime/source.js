@@ -9,6 +9,7 @@
  * @property {boolean} isMember Whether it follows a dot.
  * @property {boolean} inFunction
  * @property {number} depth How many brackets are open.
+ * @property {string} bracket The innermost of them, or the empty text.
  */
 
 const blanks = /(?:\s+|\/\/.*|<!--.*|\/\*[^]*?\*\/)*/y;
@@ -18,10 +19,15 @@ const otherToken =
 const identifier = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
 const beforeOperand =
   /^(?:return|typeof|case|in|of|new|void|delete|throw|else|do|instanceof|[^\p{ID_Continue}$"'`)\]]+)$/u;
-const convertingOperator = /^[-+*/%<>]$/;
-const convertingFunction =
-  /^([lr]?trim|upper|lower|[lr]pad|substr|indexOf|replace|str2(num|date)|num2str|isNum|parse(Int|Float)|String)$/;
 const controlWord = /^(?:if|for|each|while|switch|catch|with)$/;
+/** Plain names to Rhino. */
+const reservedWord = /^(?:class|enum|export|extends|import|super)$/;
+
+/**
+ * What a variable is called in the code that runs.
+ * @param {string} name
+ */
+const spellingOf = name => reservedWord.test(name) ? `$$${name}` : name;
 
 /** @type {(pattern: RegExp, text: string, at: number) => string} */
 function matchAt(pattern, text, at) {
@@ -36,7 +42,7 @@ function matchAt(pattern, text, at) {
 function tokenize(source) {
   /** @type {Token[]} */
   const tokens = [];
-  /** @type {{inFunction: boolean, isControl: boolean}[]} */
+  /** @type {{bracket: string, inFunction: boolean, isControl: boolean}[]} */
   const open = [];
   let line = 1;
   let isOperand = true;
@@ -49,14 +55,14 @@ function tokenize(source) {
     /** @type {string} */
     const pattern = isOperand ? matchAt(regexLiteral, source, at) : '';
     const text = pattern || matchAt(otherToken, source, at);
-    const inFunction = open.length > 0 && open[open.length - 1].inFunction;
+    const {bracket, inFunction} = open[open.length - 1] || {bracket: '', inFunction: false};
     const isMember = previous === '.';
-    tokens.push({text, start: at, line, isOperand, isMember, inFunction, depth: open.length});
+    tokens.push({text, start: at, line, isOperand, isMember, inFunction, depth: open.length, bracket});
     const opensBody = text === '{' && (previous === '=>' || (previous === ')' && !isOperand));
     isOperand = !pattern && beforeOperand.test(text) && !/^(\+\+|--)$/.test(text) && !isMember;
     if (/^[([{]$/.test(text)) {
       const isControl = text === '(' && controlWord.test(previous) && !tokens[tokens.length - 2].isMember;
-      open.push({inFunction: inFunction || opensBody, isControl});
+      open.push({bracket: text, inFunction: inFunction || opensBody, isControl});
     } else if (/^[)\]}]$/.test(text)) {
       const closed = open.pop();
       if (closed && closed.isControl) isOperand = true;
@@ -86,9 +92,17 @@ class Script {
   code(asBody) {
     /** @type {Map<number, string>} */
     const edits = new Map();
+    // The leading semicolon disarms "use strict", which Rhino ignores.
+    let code = ';';
     this.tokens.forEach((token, index) => {
       const next = this.textAt(index + 1);
-      if (token.isMember || next === ':') return;
+      if (token.isMember || (next === ':' && this.textAt(index - 1) !== '?')) return;
+      if (reservedWord.test(token.text) && !this.declaresClass()) edits.set(index, spellingOf(token.text));
+      // In a body it would be a local variable, and `var x = x()` would not reach the field x.
+      if (asBody && this.declaresGlobalFunction(index) && this.assigns(token.text)) {
+        edits.set(index, `$$${token.text}`);
+        code += `${token.text} = $$${token.text};`;
+      }
       if (token.text === 'throw') {
         edits.set(index, `throw $$runtime.thrownAt(${JSON.stringify(this.name)}, ${token.line}),`);
       }
@@ -98,14 +112,23 @@ class Script {
       const isPattern = /^[[{]$/.test(next) && this.textAt(index - 1) !== '(';
       if (isGlobal) edits.set(index, !asBody ? 'var' : isPattern ? 'void 0,' : '');
     });
-    // The leading semicolon disarms "use strict", which Rhino ignores.
-    let code = ';';
     let end = 0;
     this.tokens.forEach((token, index) => {
       code += this.source.slice(end, token.start) + (edits.has(index) ? edits.get(index) : token.text);
       end = token.start + token.text.length;
     });
     return code + this.source.slice(end);
+  }
+
+  /** Whether it uses reserved words as today's JavaScript does. */
+  declaresClass() {
+    return this.tokens.some((token, index) => token.text === 'class' && identifier.test(this.textAt(index + 1)) &&
+      /^(?:{|extends)$/.test(this.textAt(index + 2)));
+  }
+
+  /** @param {string} name */
+  assigns(name) {
+    return this.tokens.some((token, index) => token.text === name && !token.isMember && this.textAt(index + 1) === '=');
   }
 
   /** @param {number} index Of the `for`. @param {Map<number, string>} edits */
@@ -154,21 +177,25 @@ class Script {
       this.textAt(index + 1) === '=')).map(token => token.text);
   }
 
+  /** The functions that it declares outside any bracket. */
+  globalFunctions() {
+    return this.tokens.filter((_, index) => this.declaresGlobalFunction(index)).map(token => token.text);
+  }
+
+  /** @param {number} index Of a name. */
+  declaresGlobalFunction(index) {
+    return this.textAt(index - 1) === 'function' && this.tokens[index].depth === 0 && this.textAt(index) !== '(' &&
+      (/^[;}]?$/.test(this.textAt(index - 2)) || this.startsLine(index - 1));
+  }
+
   /**
-   * Whether the variable at this token gives the same result as a primitive as it does as a wrapper object.
+   * Whether this word begins a statement because the line before it left out its semicolon.
    * @param {number} index
-   * @param {Set<string>} ownNames
    */
-  unwrapsAt(index, ownNames) {
-    const [callee, before, , after, operand, beyond] = [-2, -1, 0, 1, 2, 3].map(offset => this.textAt(index + offset));
-    if (after === '.' || after === '[') return true;
-    if (before === '!' || before === 'typeof') return false;
-    if (after === '=' || convertingOperator.test(before) || convertingOperator.test(after)) return true;
-    if (/^[!=]=$/.test(after)) {
-      return !/^[!=]==?$/.test(before) && /^(null$|["'\d])/.test(operand) && !/^[.[]$/.test(beyond);
-    }
-    const isFirstArgument = before === '(' && /^[,)]$/.test(after) && this.textAt(index - 3) !== '.';
-    return isFirstArgument && convertingFunction.test(callee) && !ownNames.has(callee);
+  startsLine(index) {
+    const {text, line, isOperand} = this.tokens[index];
+    return index > 0 && line > this.tokens[index - 1].line && (!isOperand || this.textAt(index - 1) === '}') &&
+      identifier.test(text) && !/^in(?:stanceof)?$/.test(text) && !this.tokens[index].isMember;
   }
 
   /**
@@ -241,20 +268,6 @@ function liveScripts() {
 function scriptFor(role) {
   const tab = tabs.filter(candidate => candidate.role === role && role >= 0).pop();
   return tab ? tab.script : new Script('script', '');
-}
-
-/**
- * A test of whether a variable must be a wrapper object. A primitive is faster, and serves if no script can tell.
- * @returns {(name: string) => boolean}
- */
-function needOfWrappers() {
-  const scripts = tabs.map(tab => tab.script);
-  const ownNames = new Set(scripts.flatMap(script => script.ownNames()));
-  const seen = new Set(scripts.flatMap(script => script.tokens
-    .filter((token, index) => !token.isMember && !script.unwrapsAt(index, ownNames)).map(token => token.text)));
-  const hidesUses = scripts.some(script => script.tokens.some(
-    token => /^(this|globalThis|eval|Function|LoadScriptFile|prototype|`[^]*)$/.test(token.text)));
-  return name => hidesUses || seen.has(name);
 }
 
 /** @param {Script[]} scripts */

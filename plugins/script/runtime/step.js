@@ -57,6 +57,7 @@ class ValueRow {
  * @param {string} name
  */
 function referenceTo(name) {
+  if (reservedWord.test(name)) return spellingOf(name);
   const isPlain = identifier.test(name) && name !== 'arguments' &&
     succeeds(() => host.evaluate(`var ${name}`, '', true));
   return isPlain ? name : `$$scope[${JSON.stringify(name)}]`;
@@ -112,7 +113,7 @@ class RowLoop {
 
   /** @param {number} index */
   valueAt(index) {
-    this.lent = this.lent || [];
+    this.lent = this.lent || new Array(this.inputs.length);
     if (!this.lent[index]) {
       const {name, type, size, precision} = this.input.fields[index];
       const data = this.inputs[index].load(this.rows).dataAt(this.row);
@@ -133,17 +134,19 @@ class RowLoop {
   }
 
   /**
-   * The cells of the input's fields that the script has changed.
-   * @returns {Map<number, Cell>}
+   * The cells of the input's fields that the script has changed, by their index. Null if there is none.
+   * @returns {Map<number, Cell> | null}
    */
   changes() {
-    const cells = new Map();
-    (this.lent || []).forEach(({value, original}, index) => {
+    let cells = null;
+    for (let index = 0; this.lent && index < this.lent.length; ++index) {
+      if (!this.lent[index]) continue;
+      const {value, original} = this.lent[index];
       const now = value ? value.data : this.elements()[index];
       // In compatibility mode the Value wins over a variable that replaces its field.
-      const isWanted = this.results.has(index) ? this.compatible : now !== original;
-      if (isWanted) cells.set(index, this.outputs[index].cellOf(value || now));
-    });
+      if (!(this.results.has(index) ? this.compatible : now !== original)) continue;
+      cells = (cells || new Map()).set(index, this.outputs[index].cellOf(value || now));
+    }
     return cells;
   }
 
@@ -191,7 +194,7 @@ class RowLoop {
       const column = `$$${at + 3}`;
       const [newNumber, newString] = needsWrapper(field.name) ? ['new $$1', 'new $$2'] : ['', ''];
       const usual = field.isNumeric() ? `${Kind.Number} ? ${newNumber}(${column}.numbers[$$row])`
-        : field.type === Type.String ? `${Kind.Text} ? ${newString}(${column}.textAt($$row))` : `${Kind.Null} ? null`;
+        : field.type === Type.String ? `${Kind.Text} ? ${newString}(${column}.texts[$$row])` : `${Kind.Null} ? null`;
       return `${references[at]} = ${column}.kinds[$$row] === ${usual} : ${column}.variable($$row);`;
     }).join(''), [this, Their.Number, Their.String, ...this.mentioned]);
   }
@@ -213,7 +216,7 @@ class RowLoop {
     const results = [...this.results];
     const make = results.map(([index, name], at) => {
       const variable = referenceTo(name);
-      const exists = `typeof ${variable} !== 'undefined' || ${JSON.stringify(name)} in $$scope`;
+      const exists = `typeof ${variable} !== 'undefined' || ${JSON.stringify(spellingOf(name))} in $$scope`;
       return `let $$cell${at} = ${exists} ? $$${2 * at + 1}(${variable}) : $$0.missingResult(${index});`;
     });
     const take = results.map(([index], at) =>
@@ -221,8 +224,8 @@ class RowLoop {
     const put = results.map((_, at) => `$$${2 * at + 2}.put($$row, $$cell${at});`);
     const parts = results.flatMap(([index]) => [resultFor(this.output.fields[index]), this.outputs[index]]);
     return generate(`${make.join('')}
-      if ($$0.lent) {
-        const $$changes = $$0.changes();
+      const $$changes = $$0.lent && $$0.changes();
+      if ($$changes) {
         ${take.join('')}
         $$changes.forEach((cell, index) => $$0.outputs[index].put($$row, cell));
       }
@@ -267,9 +270,11 @@ class RowLoop {
   /**
    * Works through the batch in hand. Returns false if the script aborts the run.
    * @param {number} rows
+   * @param {number} before How many the step has read before them.
    */
-  process(rows) {
+  process(rows, before) {
     this.rows = rows;
+    this.read = before;
     for (const column of this.inputs) column.isLoaded = false;
     for (const column of this.mentioned) column.load(rows);
     let status = statuses.CONTINUE_TRANSFORMATION;

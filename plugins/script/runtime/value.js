@@ -29,6 +29,7 @@ class Value {
 
   /** @type {(type: number, data: any) => this} */
   become(type, data) {
+    if (type !== this.type) this.size = this.precision = -1;
     this.type = type;
     this.data = data;
     return this;
@@ -36,7 +37,10 @@ class Value {
 
   /** @returns {Value} */
   setValue(/** @type {any} */ data) {
-    if (data instanceof Value) return this.become(data.type, data.data);
+    if (data instanceof Value) {
+      this.become(data.type, data.data).setLength(data.size, data.precision);
+      return this;
+    }
     if (data == null) return this.setNull();
     const type = typeOf(data);
     if (type === Type.Date) return this.become(type, new JavaDate(timeOf(data)));
@@ -49,6 +53,10 @@ class Value {
   getName() { return javaString(this.name); }
   setName(/** @type {any} */ name) { this.name = String(name); }
   getType() { return this.type; }
+  setType(/** @type {number} */ type) {
+    const data = this.as(+type);
+    this.become(+type, data instanceof JavaString ? data.text : data);
+  }
   getTypeDesc() { return javaString(typeNames[this.type]); }
   getLength() { return this.size; }
   getPrecision() { return this.precision; }
@@ -56,7 +64,7 @@ class Value {
   setPrecision(/** @type {number} */ precision) { this.precision = precision; }
   isNull() { return this.data === null; }
   isEmpty() { return this.type === Type.None; }
-  isNumeric() { return [Type.Number, Type.Integer, Type.BigNumber].includes(this.type); }
+  isNumeric() { return this.type === Type.Number || this.type === Type.Integer || this.type === Type.BigNumber; }
 
   /** @returns {string} */
   text() {
@@ -106,7 +114,8 @@ class Value {
   }
 
   /** Numbers have a blank for the sign, and all is padded to the length. */
-  toString() {
+  toString(pads = true) {
+    if (!pads && (this.type === Type.String || this.type === Type.Number)) return this.isNull() ? '' : this.text();
     if (this.isNull()) return ''.padEnd(Math.min(this.size, 16384));
     if (this.type === Type.String) return this.size > 0 ? this.data.padEnd(Math.min(this.size, 16384)) : this.data;
     if (this.type === Type.Boolean) return String(this.data);
@@ -120,11 +129,13 @@ class Value {
     return sign + host.formatNumber(this.getNumber(), `${'0'.repeat(whole)}.${'0'.repeat(fraction)}`);
   }
 
-  compare(/** @type {any} */ data) {
+  compare(/** @type {any} */ data, ignoresCase = true) {
     const other = toValue(data);
-    if (this.isNull() || other.isNull()) return Number(other.isNull()) - Number(this.isNull());
+    const [isBlank, isOtherBlank] = [this, other].map(value => value.data === null || value.data === '');
+    if (isBlank || isOtherBlank) return Number(isOtherBlank) - Number(isBlank);
     if (this.type !== Type.String) return Math.sign(this.getNumber() - other.getNumber());
-    return new JavaString(host.trim(this.data, 2)).compareToIgnoreCase(host.trim(other.text(), 2));
+    const text = new JavaString(trimmed(this.data, 2));
+    return text[ignoresCase ? 'compareToIgnoreCase' : 'compareTo'](trimmed(other.text(), 2));
   }
   equals(/** @type {any} */ other) { return this.compare(other) === 0; }
   isEqualTo(/** @type {any} */ other) { return this.equals(other); }
@@ -157,7 +168,8 @@ class Value {
     const rounded = newDecimal(this.text()).setScale(places, 6);
     return this.setValue(this.type === Type.BigNumber ? rounded : rounded.doubleValue());
   }
-  trunc(level = 0) {
+  /** A date loses its time of day, unless a level says otherwise. */
+  trunc(level = this.type === Type.Date ? 3 : 0) {
     if (this.isNull() || this.type === Type.Integer || this.type === Type.BigNumber) return this;
     if (this.type === Type.Date) return this.setValue(new JavaDate(truncateDate(this.data.time, level)));
     return this.setValue(Math.floor(this.getNumber() * 10 ** level) / 10 ** level);
@@ -173,18 +185,43 @@ class Value {
  * @param {Helpers} changes Each takes the text, number or milliseconds, then the script's arguments.
  */
 function defineChanges(from, to, changes) {
-  defineHidden(Value.prototype, membersFor(Object.keys(changes), name =>
-    /** @this {Value} @param {any[]} values */
-    function (...values) {
+  for (const [name, change] of Object.entries(changes)) {
+    /** @this {Value} @param {any} a @param {any} b @param {any} c @param {any} d */
+    const method = function (a, b, c, d) {
       if (this.isNull()) return this.become(to, null);
       if (from !== Type.String && (from === Type.Number ? !this.isNumeric() : this.type !== from)) {
         fail(`${name} needs a ${typeNames[from]}, and ${this.name} is a ${typeNames[this.type]}`);
       }
-      const result = changes[name](from === Type.String ? this.text() : this.getNumber(),
-        ...values.map(value => value instanceof Value ? value.data : value));
+      const own = from === Type.String ? this.text() : this.getNumber();
+      const result = change(own, dataOf(a), dataOf(b), dataOf(c), dataOf(d));
       return this.become(to, to === Type.Date ? new JavaDate(result) : result);
-    }));
+    };
+    defineHidden(Value.prototype, {[name]: method});
+  }
 }
+
+/** @param {any} value */
+const dataOf = value => value instanceof Value ? value.data : value;
+
+/**
+ * Methods that turn a Value into the answer to a test.
+ * @type {Record<string, (own: Value, other: Value) => boolean>}
+ */
+const valueTests = {
+  equal: (own, other) => own.compare(other) === 0,
+  different: (own, other) => own.compare(other) !== 0,
+  greater: (own, other) => own.compare(other) > 0,
+  greater_equal: (own, other) => own.compare(other) >= 0,
+  smaller: (own, other) => own.compare(other) < 0,
+  smaller_equal: (own, other) => own.compare(other) <= 0,
+  bool_and: (own, other) => own.getBoolean() && other.getBoolean(),
+  bool_or: (own, other) => own.getBoolean() || other.getBoolean(),
+  bool_xor: (own, other) => own.getBoolean() !== other.getBoolean(),
+  bool_not: own => !own.getBoolean(),
+};
+defineHidden(Value.prototype, membersFor(Object.keys(valueTests), name =>
+  /** @this {Value} @param {any} other */
+  function (other) { return this.setValue(valueTests[name](this, toValue(other))); }));
 
 defineChanges(Type.String, Type.String, {
   upper: textHelpers.upper,

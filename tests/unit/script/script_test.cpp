@@ -3,6 +3,7 @@
 
 #include "samovar/job.h"
 #include "samovar/testing.h"
+#include "support/scratch.h"
 
 namespace samovar::test {
 namespace {
@@ -109,11 +110,84 @@ TEST(Script, RhinosDialectRuns) {
   EXPECT_EQ(text_of("String.prototype.replaceAll = null; var Date, String; r = replace(org, 'a', 'b')"), "b");
 }
 
+TEST(Script, RhinosNamesAndTextsHold) {
+  EXPECT_EQ(text_of("var r = r(org); function r(text) { return text + 1 }"), "a1");
+  EXPECT_EQ(result_of(options(tab("var export = class ? class + 1 : {class: 2}.class"), "export Integer"),
+                      batch_of("class Integer", {{4}, {Value()}})),
+            (Rows{{4, 5}, {Value(), 2}}));
+  EngineOptions engine;
+  engine.variables.set("user.timezone", "UTC");
+  EXPECT_EQ(
+      text_of("var d = new Date(2024, 0, 2, 15, 4); r = [d, d.toLocaleString(), 1234.5.toLocaleString()].join('|')",
+              engine),
+      "Tue Jan 02 2024 15:04:00 GMT-0000 (UTC)|January 2, 2024 3:04:00 PM UTC|1234.5");
+}
+
+TEST(Script, HelpersFailWhereKettlesDo) {
+  const Batch input = batch_of("n Number, none String", {{1.5, Value()}});
+  for (const auto& [source, cause] :
+       {std::pair("trunc(n)", "bare field"), {"isEmpty(none)", "cannot take null"}, {"upper([][0])", "undefined"}}) {
+    EXPECT_THAT(failure_of(options(tab(source)), input).cause(), HasSubstr(cause));
+  }
+}
+
+TEST(Script, ValuesOfCompatibilityModeCompute) {
+  const Batch input = batch_of("d Date, s String", {{Value::of_date(1'709'993'106'000), "12"}});
+  const std::string source = R"(var n = s.Clone(); n.setType(5);
+      var r = d.Clone().trunc().dat2str('HH:mm').getString() + n.isInteger() + n.Clone().greater(n).bool_not() + n;)";
+  EXPECT_EQ(result_of(options(tab(source), "r String", true), input).at(0).back(), Value("00:00truetrue 12"));
+}
+
+TEST(Script, NativeFunctionsTakeAnyText) {
+  // The longest does not fit the mailbox.
+  EXPECT_EQ(text_of(R"(var r = '';
+      for each (var size in [0, 1, 2040, 2047, 2048, 5000]) {
+        var text = fillString('é', 2 * size) + '<\0';
+        r += Number(replace(text, '[<]', '>') == text.replace('<', '>') && escapeSQL(new String(text)) == text);
+      })"),
+            "111111");
+}
+
+TEST(Script, DaysThatAreRememberedAgreeWithTheCalendar) {
+  EngineOptions engine;
+  engine.variables.set("user.timezone", "America/Sao_Paulo");
+  // Its clocks changed at midnight on 2017-10-15 and 2018-02-18.
+  EXPECT_EQ(text_of(R"js(var r = '', c = java.util.Calendar.getInstance();
+      for each (var start in [1507856400000, 1518742800000]) for (var t = start; t < start + 4e8; t += 18e5) {
+        var d = new java.util.Date(t);
+        for each (var mask in ['yyyy-MM-dd E', 'dd HH:mm']) if (date2str(d, mask) != date2str(d, mask, 'en')) r += t;
+        c.setTime(d);
+        if (getDayNumber(d, 'y') != c.get(6)) r += t;
+        c.add(5, 2);
+        if (!dateAdd(d, 'd', 2).equals(c.getTime())) r += t;
+      })js",
+                    engine),
+            "");
+}
+
 TEST(Script, SparingAWrapperChangesNoResult) {
   const Batch input = batch_of("s String, t String, n Integer", {{"", "", 0}, {"1", "1", 1}});
-  for (const std::string use : {"!n * 1", "typeof s + 1", "s == t", "s == t == null", "1 + n === 1", "n ? 1 : 2",
-                                "s || 1", "s === ''", "n == 0", "s.length + n", "trim(s) < t", "decode(s, '1', 2, 3)",
-                                "(function (trim) { trim = Boolean; return trim(s); })()", "eval('typeof n')"}) {
+  for (const std::string use : {"!n * 1",
+                                "typeof s + 1",
+                                "s == t",
+                                "s == t == null",
+                                "1 + n === 1",
+                                "n ? 1 : 2",
+                                "s || 1",
+                                "s === ''",
+                                "n == 0",
+                                "s.length + n",
+                                "trim(s) < t",
+                                "decode(s, '1', 2, 3)",
+                                "(function (trim) { trim = Boolean; return trim(s); })()",
+                                "eval('typeof n')",
+                                "0; var a = n == null ? 1 : n; r = !a",
+                                "0; var a = s, b = a; r = b == t",
+                                "0; var a = n\n var b = a\n r = typeof b",
+                                "(function () { var a = 1\n return a ? n : 2 })() === 0",
+                                "0; var a; r = (a = n) === 0",
+                                "({k: n}).k === 0",
+                                "Math.abs(n) + (n <= s)"}) {
     // A script that names `this` always gets wrappers.
     EXPECT_EQ(result_of(options(tab("r = " + use), "r String"), input),
               result_of(options(tab("this.r = " + use), "r String"), input))
@@ -139,7 +213,36 @@ TEST(Script, JavaClassesCompute) {
   EXPECT_EQ(text_of("var c = new java.util.GregorianCalendar(2023, 0, 31); c.set(2, 1); c.set(5, 5);"
                     "c.set(java.util.Calendar.DAY_OF_WEEK, 3); r = date2str(c.getTime(), 'yyyy-MM-dd')"),
             "2023-02-07");
+  EXPECT_EQ(text_of(R"(var bytes = function (text) { return new java.lang.String(text).getBytes('UTF-8') };
+      var mac = javax.crypto.Mac.getInstance('HmacSHA1');
+      mac.init(new javax.crypto.spec.SecretKeySpec(bytes('Jefe'), 'HmacSHA1'));
+      mac.doFinal(bytes('first'));
+      var hex = new Packages.org.apache.commons.codec.binary.Hex();
+      var digits = hex.encode(mac.doFinal(bytes('what do ya want for nothing?')));
+      r = new java.lang.String(digits, 'UTF-8'))"),
+            "effcdf6ae5eb2fa2d27416d5f184df9c259a7c79");  // RFC 2202
+  EXPECT_EQ(
+      text_of("var e = java.net.URLEncoder.encode('é +~', 'UTF-8'); r = e + java.net.URLDecoder.decode(e, 'UTF-8')"
+              " + java.text.Normalizer.normalize('é', java.text.Normalizer.Form.NFD).length()"),
+      "%C3%A9+%2B%7Eé +~2");
+  EXPECT_EQ(text_of("var m = new java.util.HashMap(), s = new java.util.HashSet(); m.put(org, 1); s.add(org);"
+                    "r = [m.put('a', 2), m.get(org), m.get('b') === null, s.add('a'), s.add(1), s.size()].join()"),
+            "1,2,true,false,true,2");
+  EXPECT_EQ(text_of("var E = Packages.org.pentaho.di.core.encryption.Encr, e = E.encryptPassword('password');"
+                    "r = e + E.decryptPassword(e) + E.decryptPasswordOptionallyEncrypted('Encrypted ' + e)"),
+            "2be98afc86aa7f2e4bb18bd63c99dbddepasswordpassword");
   EXPECT_EQ(text_of("r = execProcess('echo a  b;c')"), "a b;c");
+}
+
+TEST(Script, AFileStreamWrites) {
+  const Scratch scratch;
+  EXPECT_EQ(text_of(fmt::format(R"(var path = '{}';
+      appendToFile(path, 'old');
+      var out = new java.io.BufferedOutputStream(new java.io.FileOutputStream(new java.io.File(path)));
+      out.write(new java.lang.String('abc').getBytes(), 1, 2); out.write(33); out.close();
+      r = loadFileContent(path))",
+                                scratch.path("out.bin"))),
+            "bc!");
 }
 
 TEST(Script, FireToDbReturnsRows) {
@@ -194,6 +297,64 @@ TEST(Script, ARejectedRowLeavesNothingInTheOthers) {
   ASSERT_TRUE(flow.step("errors", "Dummy").error_hop("script", "errors").run().success) << flow.log();
   EXPECT_EQ(flow.rows("script"), (Rows{{"1", "x1", 1}, {"3", "x3", 3}}));
   EXPECT_EQ(flow.rows("errors"), (Rows{{"bad"}}));
+}
+
+/// Enough rows for several realms to share them, in batches of two.
+Batch many_rows() {
+  Rows rows;
+  for (int n = 0; n < 100; ++n) rows.push_back({n, n % 7 == 0 ? Value() : Value(n % 3 == 0 ? "é" : "x")});
+  return batch_of("n Integer, s String", rows);
+}
+
+/// The rows, and whether the step found them independent.
+std::pair<Rows, bool> shared_result_of(const std::string& tabs) {
+  TestFlow flow({.batch_rows = 2, .log_level = LogLevel::Detailed});
+  EXPECT_TRUE(scripted(flow, options(tabs, "r String"), many_rows()).run().success) << flow.log();
+  return {flow.rows("script"), flow.log().find("each row on its own") != std::string::npos};
+}
+
+TEST(Script, SharingRowsAmongRealmsChangesNoResult) {
+  for (const std::string source : {
+           "var r = s + n; if (n % 2) r += 1; else { var t = 2\n r += t }",
+           "trans_Status = n % 5 ? CONTINUE_TRANSFORMATION : SKIP_TRANSFORMATION; r = f(n); function f(x) { return -x "
+           "}",
+           "var r, i; if (s == null) r = Math.PI\n else r = upper(s)\n for (i = 0; i < 2; i++) r += Math.abs(i)",
+           "r = ''; for (var k in {a: 1}) r += k; switch (+n) { case 1: r = [s].map(function (x) { var y; return x + y "
+           "}) }",
+       }) {
+    // A step with an end script keeps to one realm.
+    EXPECT_EQ(shared_result_of(tab(source)), std::pair(shared_result_of(tab(source) + tab("0", 2, "end")).first, true))
+        << source;
+  }
+}
+
+TEST(Script, AScriptThatCanSeeAnEarlierRowKeepsToOneRealm) {
+  for (const std::string source : {
+           "var r; if (n % 7 == 0) r = n",
+           "if (n % 7 == 0) var t = n; else var u = 1; r = t",
+           "var t; r = t = (t || 0) + 1",
+           "var r = typeof t; if (n > 40) t = 1",
+           "for (var i = 0; i < 1 - n % 7; ++i) t = n; r = t",
+           "for (var t in n % 7 ? {} : {a: 1}); r = t",
+           "n % 7 || (t = n); r = t",
+           "switch (n % 7) { case 0: t = n; case 1: r = t; break; default: r = t }",
+           "try { s.length; t = n } catch (e) {} r = typeof t == 'undefined' ? 0 : t",
+           "function f() { return t } var t; r = f(); t = n",
+           "Math.abs.sum = (Math.abs.sum || 0) + n; r = Math.abs.sum",
+           "var m = Math; r = m.sum = (m.sum || 0) + n",
+           "r = RegExp.$1; /(.+)/.test(n)",
+           "r = 1; if (n == 61) trans_Status = SKIP_TRANSFORMATION; else if (n % 9 == 0) trans_Status = 0",
+           "r = getProcessCount('w')",
+       }) {
+    EXPECT_FALSE(shared_result_of(tab(source)).second) << source;
+  }
+}
+
+TEST(Script, AFailureAmongRealmsEndsTheStepAtItsRow) {
+  TestFlow flow({.batch_rows = 2});
+  scripted(flow, options(tab("if (n == 81) throw 'no'; while (n > 81);")), many_rows());
+  EXPECT_THAT(flow.run().error.value().cause(), HasSubstr("line 1 of 'main': no"));
+  EXPECT_EQ(flow.rows("script").size(), 81);
 }
 
 TEST(Script, AnEndlessScriptStops) {
