@@ -77,7 +77,9 @@ class FuzzyMatch final : public WithSettings<FuzzySettings> {
     subject_ = output.index_of(context().expand(settings().main_field));
     subject_text_.emplace(output[subject_], conventions());
     output.add({.name = context().expand(settings().match_field)});
-    if (!measure_field_.empty()) output.add({.name = measure_field_, .type = measure_type(rule_.algorithm)});
+    if (const Type type = measure_type(rule_.algorithm); !measure_field_.empty()) {
+      output.add(plain_field(measure_field_, type, conventions(), type == Type::Integer ? 10 : -1));
+    }
     kept_ = {lookup.index_of(context().expand(settings().lookup_field))};
     for (std::size_t i = 0; one_match_ && i < settings().returned.size(); ++i) {
       const auto& returned = settings().returned[i];

@@ -2,6 +2,7 @@
 
 #include "columns.h"
 #include "lookup_table.h"
+#include "samovar/expr/text.h"
 #include "samovar/sdk/date_mask.h"
 #include "samovar/sdk/plain_text.h"
 #include "samovar/sdk/step.h"
@@ -31,7 +32,7 @@ struct LookupSettings {
       options.add("name", field, "The field of the lookup rows to return.", "RETRIEVE_VALUE");
       options.add("rename", rename, "Its new name, if any.", "RETRIEVE_VALUE_NAME");
       options.add("default", default_text, "The value for a key that is not found.", "RETRIEVE_VALUE_DEFAULT");
-      options.add("type", type, "The type of the field when there are no lookup rows.", "RETRIEVE_DEFAULT_TYPE");
+      options.add("type", type, "The type of the default, and of the field when there are no lookup rows.", "RETRIEVE_DEFAULT_TYPE");
     }
     const std::string& name() const { return rename.empty() ? field : rename; }
   };
@@ -59,7 +60,7 @@ Value or_null(const std::optional<Parsed>& parsed) {
 }
 
 /// Defaults are in Java's own syntax, and null if they are not (stream-lookup-missing-or-bad-defaults).
-Value default_value(const LookupSettings::Returned& returned, Type type, const Conventions& conventions) {
+Value parse_default(const LookupSettings::Returned& returned, Type type, const Conventions& conventions) {
   const std::string& text = returned.default_text;
   if (text.empty()) return type == Type::Boolean && returned.type == type ? Value(false) : Value();
   switch (type) {
@@ -76,6 +77,19 @@ Value default_value(const LookupSettings::Returned& returned, Type type, const C
       if (strip(text).empty()) return {};
       fail(ErrorKind::Invalid, "the {} field {} cannot have a default", type_name(type), quote(returned.name()));
   }
+}
+
+/// Kettle reads a default as the declared type, even if the field that is returned has another. Only for the declared
+/// type String, which is often left as it was, does the field's own type read it.
+Value default_value(const LookupSettings::Returned& returned, Type type, const Conventions& conventions) {
+  const Type declared = returned.type;
+  if (declared == type || declared == Type::None || declared == Type::String) {
+    return parse_default(returned, type, conventions);
+  }
+  const Column parsed = Column::constant(declared, parse_default(returned, declared, conventions), 1);
+  if (type == Type::String) return java_text(parsed, conventions).value(0);
+  RowErrors left_null;
+  return Converter({.type = declared}, type, conventions).convert(parsed, left_null).value(0);
 }
 
 /// Long texts found all over a large table are copied together while their cache misses can overlap. Later steps would

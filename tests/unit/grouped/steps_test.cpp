@@ -108,11 +108,19 @@ TEST(StreamLookup, AnEmptyTextIsANullKeyOfAnotherType) {
   EXPECT_EQ(output_of(flow), (Rows{{"", 2}}));
 }
 
-TEST(StreamLookup, ADefaultTakesTheTypeOfTheFieldThatIsReturned) {
-  TestFlow flow;
-  flow.source("table", batch_of("k Integer, v Integer", {{1, 10}})).hop("table", "it");
-  with_step(flow, batch_of("k Integer", {{1}, {2}}), "StreamLookup", lookup_of_v("String", "-1"));
-  EXPECT_EQ(output_of(flow), (Rows{{1, 10}, {2, -1}}));
+TEST(StreamLookup, ADefaultIsReadAsDeclaredAndTakesTheTypeOfTheFieldThatIsReturned) {
+  const auto given = [](const std::string& found, const std::string& declared, const std::string& text) {
+    TestFlow flow;
+    flow.source("table", batch_of("k Integer, v " + found, {{1, Value()}})).hop("table", "it");
+    with_step(flow, batch_of("k Integer", {{2}}), "StreamLookup", lookup_of_v(declared, text));
+    return output_of(flow).at(0).at(1);
+  };
+  EXPECT_EQ(given("Integer", "String", "-1"), Value(-1));
+  EXPECT_EQ(given("String", "Number", "0"), Value("0.0"));
+  EXPECT_EQ(given("String", "Integer", "n/a"), Value());
+  EXPECT_EQ(given("BigNumber", "Integer", "7"), Value(Decimal(7)));
+  EXPECT_EQ(given("Timestamp", "Date", "1900-01-01"), Value());
+  EXPECT_EQ(given("Integer", "Timestamp", ""), Value());
 }
 
 TEST(StreamLookup, NamesTheKeyThatDoesNotConvert) {
