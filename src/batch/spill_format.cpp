@@ -110,8 +110,8 @@ const char* read_cells(const char* from, std::span<Text> cells) {
 template <class Cell>
 char* write_cells(char* to, std::span<const Cell> cells) {
   for (std::size_t offset = 0; offset < sizeof(Cell); offset += sizeof(Word)) {
-    const char* first = reinterpret_cast<const char*>(cells.data()) + offset;
-    to = write_lane(to, cells.size(), [first](std::size_t row) { return load<Word>(first + row * sizeof(Cell)); });
+    to = write_lane(to, cells.size(),
+                    [=](std::size_t row) { return load<Word>(reinterpret_cast<const char*>(&cells[row]) + offset); });
   }
   if constexpr (PointingCell<Cell>) {
     for (const Cell& cell : cells) to += cell.external().copy(to, std::string_view::npos);
