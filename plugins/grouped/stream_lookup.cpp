@@ -32,7 +32,8 @@ struct LookupSettings {
       options.add("name", field, "The field of the lookup rows to return.", "RETRIEVE_VALUE");
       options.add("rename", rename, "Its new name, if any.", "RETRIEVE_VALUE_NAME");
       options.add("default", default_text, "The value for a key that is not found.", "RETRIEVE_VALUE_DEFAULT");
-      options.add("type", type, "The type of the default, and of the field when there are no lookup rows.", "RETRIEVE_DEFAULT_TYPE");
+      options.add("type", type, "The type of the default, and of the field when there are no lookup rows.",
+                  "RETRIEVE_DEFAULT_TYPE");
     }
     const std::string& name() const { return rename.empty() ? field : rename; }
   };
@@ -47,7 +48,9 @@ struct LookupSettings {
     options.add("from", from, "The step that gives the lookup rows.");
     options.list("lookup/key", keys, "The keys to match.");
     options.list("lookup/value", returned, "The fields to add.");
-    options.add("preserve_memory", preserve_memory, "Tell empty keys from null ones and trim none, and make the next two options count.", "PRESERVE_MEMORY");
+    options.add("preserve_memory", preserve_memory,
+                "Tell empty keys from null ones and trim none, and make the next two options count.",
+                "PRESERVE_MEMORY");
     options.add("sorted_list", sorted_list, "Match under the case rule of an earlier sort of the lookup rows.",
                 "SORTED_LIST");
     options.add("integer_pair", integer_pair, "Require one Integer key and one Integer value.", "INTEGER_PAIR");
@@ -176,7 +179,8 @@ class StreamLookup final : public WithSettings<LookupSettings> {
       if (!table.add(lookup_keys_->encode(*rows), values)) return answer_by_sorting(table, streams);
     }
     const std::vector<Column> values = table.take_values();
-    for_main_rows(streams, [&](const Batch& rows, const Column& keys) { write(rows, values, table.find(keys), streams); });
+    for_main_rows(streams,
+                  [&](const Batch& rows, const Column& keys) { write(rows, values, table.find(keys), streams); });
   }
 
  private:

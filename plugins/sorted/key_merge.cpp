@@ -36,8 +36,8 @@ KeyMerge::KeyMerge(const std::vector<MergeSource>& sources, const std::vector<Ke
   for (const MergeSource& source : sources) {
     Input& input = streams.info(source.step);
     if (input.layout()->empty() && !source.keys.empty() && input.take()) {
-      fail(ErrorKind::Invalid, "the key {} is not in the rows from {}, which have no fields", quote(source.keys.front()),
-           quote(source.step.name));
+      fail(ErrorKind::Invalid, "the key {} is not in the rows from {}, which have no fields",
+           quote(source.keys.front()), quote(source.step.name));
     }
     sides_.push_back({{input, keys[sides_.size()]}, source.step.name});
   }

@@ -39,7 +39,9 @@ class MergeRows : public WithSettings<MergeRowsSettings> {
     keys_ = bind_merge_keys(sources_, binding, conventions());
     const RowMeta& reference = binding.info(settings().reference);
     const RowMeta& compare = binding.info(settings().compare);
-    for (const std::size_t index : compare.indexes_of(compare.empty() ? std::vector<std::string>() : settings().values)) {
+    for (const std::string& name : settings().values) {
+      if (compare.empty()) break;  // then it has no rows either
+      const std::size_t index = compare.index_of(name);
       values_.emplace_back(index,
                            Comparator(index < reference.size() ? reference[index] : compare[index], conventions()));
     }

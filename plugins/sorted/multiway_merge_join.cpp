@@ -38,9 +38,10 @@ class MultiwayMergeJoin : public WithSettings<MultiwayMergeJoinSettings, SortedJ
 
  private:
   Plan plan() const override {
-    if (settings().count > most_streams || settings().keys.size() < settings().steps.size()) {
+    const auto count = std::max<std::int64_t>(settings().count, std::ssize(settings().steps));
+    if (count > most_streams || std::ssize(settings().keys) < count) {
       fail(ErrorKind::Invalid, "there are {} streams and {} lists of keys, but each of at most {} streams needs one",
-           std::max<std::int64_t>(settings().count, std::ssize(settings().steps)), settings().keys.size(), most_streams);
+           count, settings().keys.size(), most_streams);
     }
     const std::vector<std::string> enabled = senders(context());
     const TransMeta& meta = context().flow().meta();

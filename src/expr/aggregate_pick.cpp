@@ -116,7 +116,8 @@ class Pick final : public Aggregate::State {
         return;
       }
       Group& rank = ranks_by_key ? keys_[groups.ids[row]] : group;
-      if (group.holds == Holds::Null || (group.holds == Holds::Value && compare(ranks[row], rank.cell) != Better)) return;
+      if (group.holds == Holds::Null || (group.holds == Holds::Value && compare(ranks[row], rank.cell) != Better))
+        return;
       group.holds = Holds::Value;
       group.keep(cells[row], bytes_);
       if (ranks_by_key) rank.keep(ranks[row], bytes_);
