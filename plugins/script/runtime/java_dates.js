@@ -24,12 +24,13 @@ const millisPerDay = 86400000;
  */
 const rememberingDays = compute => {
   const size = 8192;
-  // Day 0 has slot 0, which therefore starts with another.
-  const days = new Int32Array(size).fill(1, 0, 1);
-  const values = new Array(size);
+  let days = new Int32Array(0);
+  /** @type {any[]} */
+  let values = [];
   return day => {
     const slot = day & (size - 1);
-    if (days[slot] !== day) {
+    if (days.length === 0) [days, values] = [new Int32Array(size), new Array(size)];
+    if (days[slot] !== day || values[slot] === undefined) {
       values[slot] = compute(day);
       days[slot] = day;
     }

@@ -120,15 +120,18 @@ function parseDouble(text) {
 
 /** A Long, Integer, Double or BigDecimal. It keeps all its digits, and `+` joins it as text, as in Rhino. */
 class JavaNumber {
-  /** @param {number} type @param {string} digits */
-  constructor(type, digits) {
+  /** @param {number} type @param {string | number} exact Its digits, or a double that holds them all. */
+  constructor(type, exact) {
     this.type = type;
-    this.digits = digits;
+    this.exact = exact;
   }
+  get digits() { return Object.is(this.exact, -0) ? '-0' : String(this.exact); }
   [Symbol.toPrimitive](/** @type {string} */ hint) { return hint === 'number' ? this.doubleValue() : this.toString(); }
   toString() { return this.type === Type.Number ? host.doubleText(this.doubleValue()) : this.digits; }
   toJSON() { return this.doubleValue(); }
-  doubleValue() { return this.type === Type.Integer ? exactNumber(this.digits) : Number(this.digits); }
+  doubleValue() {
+    return this.type === Type.Integer && typeof this.exact === 'string' ? exactNumber(this.exact) : Number(this.exact);
+  }
   floatValue() { return Math.fround(this.doubleValue()); }
   longValue() { return Math.trunc(this.doubleValue()) || 0; }
   intValue() { return this.longValue() | 0; }

@@ -35,15 +35,15 @@ class RowMeta {
   constructor(facts, ofOutput = false) {
     this.fields = Array.from({length: facts.length / 5},
       (_, index) => new ValueMeta(facts.slice(5 * index, 5 * index + 5), index, ofOutput));
+    this.indexOfName = remembering((/** @type {string} */ name) =>
+      this.fields.findIndex(field => field.name.toLowerCase() === name.toLowerCase()));
   }
   toString() { return this.fields.map(field => `[${field}]`).join(', '); }
   size() { return this.fields.length; }
   getValueMeta(/** @type {number} */ index) { return this.fields[+index] || null; }
   getValueMetaList() { return new JavaList(this.fields); }
   getFieldNames() { return this.fields.map(field => field.getName()); }
-  indexOfValue(/** @type {any} */ name) {
-    return this.fields.findIndex(field => field.name.toLowerCase() === String(name).toLowerCase());
-  }
+  indexOfValue(/** @type {any} */ name) { return this.indexOfName(String(name)); }
   searchValueMeta(/** @type {any} */ name) { return this.getValueMeta(this.indexOfValue(name)); }
   /** @param {any} key A name or an index. */
   field(key) {
@@ -124,7 +124,7 @@ class InputColumn {
    */
   javaAt(row) {
     const data = this.dataAt(row);
-    if (typeof data === 'number') return new JavaNumber(this.field.type, Object.is(data, -0) ? '-0' : String(data));
+    if (typeof data === 'number') return new JavaNumber(this.field.type, data);
     return typeof data === 'string' ? new JavaString(data) : data;
   }
 

@@ -101,10 +101,11 @@ class RowLoop {
      * @type {boolean | null}
      */
     this.hasStatus = null;
-    /** What the script has taken of this row as Values or elements of `row`, with what each was. */
-    this.lent = /** @type {{value: any, original: any}[] | null} */ (null);
-    /** @type {any[] | null} */
-    this.rowArray = null;
+    /** What the script has taken of this row as Values, with what each was. */
+    this.lent = /** @type {{value: Value, original: any}[] | null} */ (null);
+    /** This row as an array if the script has asked for it, and what its elements were. */
+    this.rowArray = /** @type {any[] | null} */ (null);
+    this.originals = /** @type {any[] | null} */ (null);
     /** @type {any} */
     this.rowVariable = undefined;
     /** @type {(row: number) => void} */
@@ -127,8 +128,8 @@ class RowLoop {
   /** The row as an array, made only if the script asks. */
   elements() {
     if (!this.rowArray) {
-      this.rowArray = this.inputs.map(column => column.load(this.rows).javaAt(this.row));
-      if (!this.compatible) this.lent = this.rowArray.map(original => ({value: null, original}));
+      this.originals = this.inputs.map(column => column.load(this.rows).javaAt(this.row));
+      this.rowArray = this.originals.slice();
     }
     return this.rowArray;
   }
@@ -139,21 +140,37 @@ class RowLoop {
    */
   changes() {
     let cells = null;
-    for (let index = 0; this.lent && index < this.lent.length; ++index) {
-      if (!this.lent[index]) continue;
-      const {value, original} = this.lent[index];
-      const now = value ? value.data : this.elements()[index];
-      // In compatibility mode the Value wins over a variable that replaces its field.
-      if (!(this.results.has(index) ? this.compatible : now !== original)) continue;
-      cells = (cells || new Map()).set(index, this.outputs[index].cellOf(value || now));
+    for (let index = 0; index < this.inputs.length; ++index) {
+      const changed = this.compatible ? this.changedValue(index) : this.changedElement(index);
+      if (changed !== undefined) cells = (cells || new Map()).set(index, this.outputs[index].cellOf(changed));
     }
     return cells;
   }
 
+  /**
+   * In compatibility mode the Value wins over a variable that replaces its field.
+   * @param {number} index
+   */
+  changedValue(index) {
+    const lent = this.lent && this.lent[index];
+    return lent && (lent.value.data !== lent.original || this.results.has(index)) ? lent.value : undefined;
+  }
+
+  /** @param {number} index */
+  changedElement(index) {
+    const {rowArray, originals} = this;
+    if (!rowArray || !originals || rowArray[index] === originals[index] || this.results.has(index)) return undefined;
+    return rowArray[index] === undefined ? null : rowArray[index];
+  }
+
   /** @param {any[]} row */
   putRow(row) {
-    this.outputs.map((column, index) => column.cellOf(row[index]))
-      .forEach((cell, index) => this.outputs[index].put(this.pending, cell));
+    // What is still the input's own element need not cross again. A date may have been changed in place.
+    const own = this.originals || [];
+    const isOwn = (/** @type {number} */ index) => index < own.length && row[index] === own[index] &&
+      !this.results.has(index) && !(row[index] instanceof JavaDate) && !isBytes(row[index]);
+    const cells = this.outputs.map((column, index) => isOwn(index) ? undefined : column.cellOf(row[index]));
+    cells.forEach((cell, index) => cell === undefined || this.outputs[index].put(this.pending, cell));
     this.endRow();
   }
 
@@ -177,8 +194,11 @@ class RowLoop {
       getInputRowMeta: () => this.input,
       getOutputRowMeta: () => this.output,
       putRow: row => this.putRow(row),
-      createRowCopy: size => Array.from({length: Math.max(Math.round(size), this.inputs.length)},
-        (_, index) => index < this.inputs.length ? this.elements()[index] : null),
+      createRowCopy: size => {
+        const copy = this.elements().slice();
+        while (copy.length < Math.round(size)) copy.push(null);
+        return copy;
+      },
       getProcessCount: code =>
         ({r: step.getLinesRead(), w: step.getLinesWritten(),
           e: step.getLinesRejected()})[String(code).toLowerCase()] || 0,
@@ -224,7 +244,7 @@ class RowLoop {
     const put = results.map((_, at) => `$$${2 * at + 2}.put($$row, $$cell${at});`);
     const parts = results.flatMap(([index]) => [resultFor(this.output.fields[index]), this.outputs[index]]);
     return generate(`${make.join('')}
-      const $$changes = $$0.lent && $$0.changes();
+      const $$changes = ($$0.lent || $$0.rowArray) && $$0.changes();
       if ($$changes) {
         ${take.join('')}
         $$changes.forEach((cell, index) => $$0.outputs[index].put($$row, cell));
@@ -254,7 +274,7 @@ class RowLoop {
   /** Returns the row's status. */
   processRow() {
     const {bindFields, runScript, putResults} = this;
-    this.lent = this.rowArray = null;
+    this.lent = this.rowArray = this.originals = null;
     this.rowVariable = undefined;
     bindFields(this.row);
     runScript(0);

@@ -290,6 +290,14 @@ TEST(Script, CopiedRowsLoseNothingAtAnyBatchSize) {
   }
 }
 
+TEST(Script, ChangesToTheRowArrayGoOut) {
+  const Batch input = batch_of("a String, d Date", {{"x", Value::of_date(1)}});
+  EXPECT_EQ(result_of(options(tab("row[0] = 'y'; var c = createRowCopy(2); putRow(c); c[1].setTime(2); c[0] = null;"
+                                  "putRow(c); row[1] = null")),
+                      input),
+            (Rows{{"y", Value::of_date(1)}, {Value(), Value::of_date(2)}, {"y", Value()}}));
+}
+
 TEST(Script, ARejectedRowLeavesNothingInTheOthers) {
   TestFlow flow;
   scripted(flow, options(tab("var s = 'x' + v, n = v"), "s String, n Integer"),
