@@ -7,10 +7,14 @@ namespace {
 
 LogTablePlace place_of(Execution& execution, std::string_view kind, std::string_view variable) {
   const XmlNode root = execution.flow().document.root();
-  const XmlNode xml = root.child(fmt::format("{}{}-log-table", execution.flow().is_job ? "" : "info/log/", kind));
-  const auto read = [&](std::string_view tag, std::string_view suffix) {
+  const XmlNode saved = root.child(fmt::format("{}{}-log-table", execution.flow().is_job ? "" : "info/log/", kind));
+  // Kettle 3 saved the run's own table without an element for it.
+  const bool is_old = !saved && (kind == "trans" || kind == "job");
+  const XmlNode xml = !is_old ? saved : kind == "job" ? root : root.child("info/log");
+  const std::string prefix = is_old && kind == "job" ? "log" : "";
+  const auto read = [&](const std::string& tag, std::string_view suffix) {
     const Variables& variables = execution.variables();
-    const std::string given = variables.expand(xml.text(tag));
+    const std::string given = variables.expand(xml.text(prefix + tag));
     return given.empty() ? variables.get(fmt::format("KETTLE_{}_LOG_{}", variable, suffix)) : given;
   };
   return {read("connection", "DB"), read("schema", "SCHEMA"), read("table", "TABLE"), xml};

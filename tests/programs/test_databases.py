@@ -5,15 +5,13 @@ import random
 import re
 import signal
 import subprocess
-import time
-from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
 from runner.databases import Mariadb, Postgresql
 
 from .database import KINDS, DatabaseTest, Step, grid, on_database, tags
-from .harness import PATIENCE
+from .scheduler import wait_until
 from .test_kitchen import job
 
 ONE = tags(name="n", type="Integer", nullif=1)
@@ -35,14 +33,6 @@ def read(sql: str, **options: Any) -> Step:
 
 def load(table: str, **options: Any) -> Step:
     return on_database("TableOutput", table=table, commit=options.pop("commit", 1000), use_batch="Y", **options)
-
-
-def wait_until(condition: Callable[[], bool]) -> None:
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        time.sleep(0.05)
 
 
 class RoundTrips(DatabaseTest):
@@ -98,6 +88,27 @@ class RoundTrips(DatabaseTest):
         self.use("sqlite")
         self.run_flow({"read": read("VALUES (1, NULL), (2.5, 'a')")})
         self.assertEqual(self.rows("read"), [[1.0, None], [2.5, "a"]])
+
+    def test_postgresql_copies_out_the_types_that_it_sends_as_text_otherwise(self) -> None:
+        self.use("postgresql", "CREATE TYPE mood AS ENUM ('ok')")
+        sql = ("SELECT n, 1.1::real, '10.0.0.1'::inet, '13:14:15'::time, 2.5::money, B'1', 'ok'::mood, ARRAY[n, NULL],"
+               " '{\"a\":1}'::jsonb, md5('')::uuid, NULL::interval FROM generate_series(1, 3) n ORDER BY n DESC")
+        self.run_flow({"copied": read(sql)})
+        copied = self.rows("copied")
+        self.run_flow({"sent": read("WITH unused AS (SELECT) " + sql)})
+        self.assertEqual(copied, self.rows("sent"))
+        self.assertEqual(copied[0][:3], [3, 1.1, "10.0.0.1"])
+
+    def test_jdbc_escapes(self) -> None:
+        sql = ("SELECT {fn UCASE({fn ifnull(NULL, '{d x}')})}, { fn year ({d '2024-02-29'}) } + 0,"
+               " {ts '2024-02-29 01:02:03'} FROM {oj t LEFT JOIN t u ON t.n = u.n}"
+               " WHERE 'a_' LIKE 'a!_' {escape '!'} AND {fn curdate()} > '2000-01-01'")
+        for kind in "postgresql", "mariadb":
+            with self.subTest(kind):
+                self.use(kind, "CREATE TABLE t (n int); INSERT INTO t VALUES (1)")
+                self.run_flow({"read": read(sql)})
+                text, year, moment = self.rows("read")[0]
+                self.assertEqual((text, int(year), moment[:19]), ("{D X}", 2024, "2024-02-29T01:02:03"))
 
     def test_copy_casts_as_insert_does(self) -> None:
         """A rule keeps the second table off the bulk path."""
@@ -159,6 +170,15 @@ class Writing(DatabaseTest):
                 self.run_flow({"read": read("SELECT n, pad FROM t"), "load": load("t", truncate="Y")},
                               tags(size_rowset=100, unique_connections=shared))
                 self.assertEqual(self.sql("SELECT count(*), sum(n) FROM t"), ["40000|800020000"])
+
+    def test_several_steps_write_one_sqlite_file(self) -> None:
+        self.use("sqlite", "CREATE TABLE a (n int);\nCREATE TABLE b (n int)")
+        steps = {"read": read(numbers(5000)), "a": load("a", commit=700), "b": load("b", commit=1100)}
+        self.run_flow(steps, tags(size_rowset=100))
+        self.assertEqual(self.sql("SELECT count(*) FROM a;\nSELECT count(*) FROM b"), ["5000", "5000"])
+        self.attributes["EXTRA_OPTION_SQLITE.busy_timeout"] = "50"
+        log = self.run_flow(steps | {"a": load("a", commit=0)}, tags(size_rowset=100), code=1)
+        self.assertIn("need commit sizes, or unique_connections", log)
 
     def test_a_name_from_a_row_stays_a_name(self) -> None:
         self.use("postgresql", 'CREATE TABLE "a b" (n int); CREATE TABLE kept (n int)')
@@ -297,6 +317,11 @@ class Connections(DatabaseTest):
                 cipher = read("SHOW STATUS WHERE variable_name = 'Ssl_cipher' AND value > ''")
                 self.run_flow({"read": cipher}, code=code)
                 self.assertEqual(len(self.rows("read")), 1 - code)
+        self.definition["type"] = "MYSQL"
+        for use_ssl, ciphers in ("", 1), ("false", 0):
+            self.attributes["EXTRA_OPTION_MYSQL.useSSL"] = use_ssl
+            self.run_flow({"read": cipher})
+            self.assertEqual(len(self.rows("read")), ciphers)
 
     def test_the_odbc_dialects_quote_by_their_own_words(self) -> None:
         for kind, quoted in [("MSSQL", '"top", "level", rowid, sel'), ("ORACLE", 'top, "level", "rowid", sel'),
@@ -333,6 +358,20 @@ class Connections(DatabaseTest):
         self.write_flow({"rows": grid("n Integer", [[1]]), "load": load("t")}, name="repo/main.ktr")
         self.pan("-rep=r", "-trans=main")
         self.assertEqual(self.sql("SELECT n FROM t"), ["1"])
+
+    def test_the_log_tables_of_kettle_3(self) -> None:
+        columns = ("STATUS, LINES_READ, LINES_WRITTEN, LINES_UPDATED, LINES_INPUT, LINES_OUTPUT, ERRORS, STARTDATE,"
+                   " ENDDATE, LOGDATE, DEPDATE, REPLAYDATE")
+        self.use("sqlite", f"CREATE TABLE runs (ID_BATCH, TRANSNAME, {columns});\n"
+                           f"CREATE TABLE jobs (JOBNAME, {columns})")
+        self.write_flow({"read": read("VALUES (1), (2)")},
+                        f"<log>{tags(input='read', connection='db', table='runs', use_batchid='Y')}</log>")
+        self.write_job("START-run", run=("TRANS", tags(filename="main.ktr")))
+        old_form = tags(logconnection="db", logtable="jobs", use_batchid="N", use_logfield="N")
+        self.write("main.kjb", self.read("main.kjb").replace("<entries>", old_form + "<entries>"))
+        self.finish(self.start("kitchen", "-file=main.kjb"))
+        self.assertEqual(self.sql("SELECT ID_BATCH, STATUS, LINES_INPUT FROM runs;\nSELECT STATUS FROM jobs"),
+                         ["0|end|2", "start", "end"])
 
     def test_a_log_table_gives_batch_ids_and_date_ranges(self) -> None:
         facts = "".join(f"<field>{tags(name=name.replace(' ', '_'), type=name)}</field>"

@@ -8,6 +8,7 @@ from typing import Any
 from unittest.mock import patch
 
 from .database import KINDS, DatabaseTest, Step, grid, on_database, tags
+from .scheduler import wait_until
 
 ROWS = 400
 FIELDS = "qty Integer, tag String, op String, at Date"
@@ -63,13 +64,15 @@ def combination(**options: object) -> Step:
 
 
 def stream(chance: random.Random, kind: Key, faults: float) -> Step:
-    """Rows whose keys repeat or are null, and some of which break a check or take another row's tag."""
+    """Rows whose keys repeat or are null, and some of which break a check, take another row's tag or come twice."""
     spread = chance.choice([40, 300, 2000])
     rows = [[None if chance.random() < 0.02 else kind.spell(chance, chance.randrange(spread)),
              -1 if chance.random() < faults else chance.choice([None, 1, 2, 2, 2]),
              f"t{chance.randrange(row + 1) if chance.random() < faults else row + 1}",
              chance.choice("iiuuud?"),
              f"2024/01/01 {row // 60}:{row % 60}:00.000"] for row in range(ROWS)]
+    for row in chance.sample(range(4, ROWS), chance.choice([0, ROWS // 4])):
+        rows[row][:4] = rows[row - chance.randint(1, 4)][:4]
     return grid(f"k {kind.field}, {FIELDS}", rows)
 
 
@@ -152,6 +155,12 @@ class KeyedStepsTest(DatabaseTest):
             "DBLookup", lookup(key(r.choice(["=", "=", ">="])), values("tag"), orderby="k"), cache=r.choice("YN"),
             cache_size=20))
 
+    def test_join(self) -> None:
+        self.hold(lambda r: on_database(
+            "DBJoin", "<parameter><field><name>k</name></field><field><name>qty</name></field></parameter>",
+            sql=f"SELECT tag, k FROM t WHERE k {r.choice(['=', '>='])} ? AND 6 / (? + 1) > 0 ORDER BY k",
+            rowlimit=3, outer_join=r.choice("YN")))
+
     def test_combination(self) -> None:
         self.hold(lambda r: combination(commit=commit(r), cache_size=r.choice([-1, 0]), crc=r.choice("YN"),
                                         crcfield="hash"), "tk bigint PRIMARY KEY, hash bigint")
@@ -169,8 +178,8 @@ class KeyedStepsTest(DatabaseTest):
                 self.assertEqual([row[-1] for row in self.rows("it")], list(range(1, 41)))
                 self.assertEqual(self.sql("SELECT tk, version FROM t WHERE k = 3 ORDER BY tk"), ["4|1", "24|2"])
 
-    def upsert(self, rows: list[list[Any]], code: int = 0) -> str:
-        step = on_database("InsertUpdate", lookup(key(), values("k", "tag")), commit=1000)
+    def upsert(self, rows: list[list[Any]], code: int = 0, size: int = 1000) -> str:
+        step = on_database("InsertUpdate", lookup(key(), values("k", "tag")), commit=size)
         return self.run_flow({"in": grid("k Integer, tag String", rows), "it": step}, code=code)
 
     def test_mixed_inserts_and_updates_take_few_statements(self) -> None:
@@ -180,6 +189,57 @@ class KeyedStepsTest(DatabaseTest):
         rows, commands = self.sql("SELECT count(*), count(DISTINCT cmin::text) FROM t WHERE tag = 'new'")[0].split("|")
         self.assertEqual(rows, "1000")
         self.assertLess(int(commands), 20)
+
+    def test_repeated_rows_and_small_commits_take_few_transactions(self) -> None:
+        self.use("postgresql", "CREATE TABLE t (k int PRIMARY KEY, tag text)")
+        self.assertIn("O=500, R=1500, W=1500, U=0", self.upsert([[n // 3, "new"] for n in range(1500)], size=10))
+        self.assertLess(int(self.sql("SELECT count(DISTINCT xmin::text) FROM t")[0]), 25)
+
+    def test_a_repeated_row_that_was_stored_differently_makes_a_version_with_the_next_key(self) -> None:
+        self.use("postgresql", f"CREATE TABLE t (k int, qty int, tag char(9), op text, {VERSIONS})")
+        step = dimension(1000)[1].replace("Punch through", "Insert")
+        rows = [[n // 2, 1, "padded", "o", f"2024/01/0{n % 2 + 1} 00:00:00.000"] for n in range(60)]
+        self.run_flow({"in": grid(f"k Integer, {FIELDS}", rows), "it": ("DimensionLookup", step)})
+        self.assertEqual([row[-1] for row in self.rows("it")], list(range(1, 61)))
+
+    def test_a_query_for_each_row_runs_once_unless_it_is_volatile(self) -> None:
+        self.use("postgresql", "CREATE SEQUENCE s; CREATE FUNCTION asked() RETURNS text STABLE LANGUAGE internal"
+                               " AS 'current_query'")
+        days = grid("n Integer, day Date", [[n % 3, "2024/02/29 00:00:00.000"] for n in range(30)])
+        for value, is_joined in ("n", True), ("n + 0 * nextval('s')", False):
+            with self.subTest(value):
+                sql = (f"SELECT {value}, asked() LIKE '%LATE' || 'RAL%' FROM generate_series(1, 2) n"
+                       " WHERE n <= ? AND {d '2024-02-29'} = ? ORDER BY n DESC")
+                self.run_flow({"in": days, "it": on_database("TableInput", sql=sql, lookup="in", execute_each_row="Y")})
+                self.assertEqual(self.rows("it"), [[n, is_joined] for n in [1, 2, 1] * 10])
+
+    def test_a_loaded_table_finds_the_first_of_many_ranges(self) -> None:
+        chance = random.Random(3)
+        ranges = [(chance.randrange(2), low, low + chance.randrange(9)) for low in range(0, 3000, 5)]
+        ranges += chance.sample(ranges, 100)
+        self.use("sqlite", "CREATE TABLE t (n int, k int, low int, high int);\nINSERT INTO t VALUES "
+                 + ", ".join(str((n, *row)) for n, row in enumerate(ranges)))
+        within = [f"<key>{tags(name='at', field=column, condition=sign)}</key>"
+                  for column, sign in [("low", "<="), ("high", ">")]]
+        rows = grid("k Integer, at Integer", [[chance.randrange(3), chance.randrange(-9, 3020)] for _ in range(ROWS)])
+        for keys in within, [key(), *within]:
+            found = []
+            for load_all in "NY":
+                step = on_database("DBLookup", lookup(*keys, values("n"), orderby="n"), cache="Y",
+                                   cache_load_all=load_all)
+                self.run_flow({"in": rows, "it": step})
+                found.append(self.rows("it"))
+            self.assertEqual(*found)
+
+    def test_lookups_use_the_whole_index_of_a_table_that_grows(self) -> None:
+        self.use("postgresql", "CREATE TABLE t (tk int, qty int, k int); CREATE INDEX i ON t (qty, k); ANALYZE t")
+        self.environment["SAMOVAR_BATCH_ROWS"] = "200"
+        rows = grid("k Integer, qty Integer", [[max(n, 2000), 1] for n in range(10_000)])
+        self.run_flow({"in": rows, "it": combination(commit=1000, cache_size=-1)})
+        counts = ("SELECT seq_tup_read + idx_tup_read FROM pg_stat_user_tables JOIN pg_stat_user_indexes USING (relid)"
+                  " WHERE n_tup_ins = 8000")
+        wait_until(lambda: bool(self.sql(counts)))
+        self.assertLess(int(self.sql(counts)[0]), 3_000_000)
 
     def test_a_unique_value_is_free_only_after_the_row_that_frees_it(self) -> None:
         for server in KINDS:

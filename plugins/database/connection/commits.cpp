@@ -7,6 +7,7 @@ namespace samovar::database {
 Commits::Commits(Connection& connection, std::int64_t size, Zero zero)
     : connection_(connection), size_(connection.is_shared() ? 0 : size) {
   if (size > 0 || zero == Zero::OneTransaction) connection.begin();
+  if (size > 0) connection.allow_early_commits();
 }
 
 std::size_t Commits::room() const { return size_ > 0 ? size_ - pending_ : INT32_MAX; }
@@ -16,13 +17,8 @@ void Commits::wrote(std::size_t rows) {
   if (!connection_.in_transaction() || (size_ > 0 && pending_ >= size_)) commit();
 }
 
-std::size_t Commits::write_several(std::size_t rows, const std::function<void(std::size_t count)>& write) {
-  if (size_ <= 0 || was_refused_ || rows < room() + size_) return 0;
-  const std::size_t count = rows - (rows - room()) % size_;
-  was_refused_ = connection_.attempt([&] { write(count); }).has_value();
-  if (was_refused_) return 0;
-  wrote(count);
-  return count;
+std::size_t Commits::joined_room(std::size_t rows) const {
+  return size_ > 0 && rows > room() ? rows - (rows - room()) % size_ : room();
 }
 
 void Commits::commit() {
@@ -44,7 +40,7 @@ void Commits::guard(const std::function<void()>& work) {
     const bool lost = !connection_.try_rollback();
     std::string fate = fmt::format("{} rows were committed", committed_);
     if (lost && committing_) fate += fmt::format(", and the server did not say whether the next {} were", pending_);
-    if (lost && !connection_.in_transaction()) fate = "at least " + fate;
+    if ((lost && !connection_.in_transaction()) || connection_.was_committed_early()) fate = "at least " + fate;
     throw Error(error.kind(), fmt::format("{}; {}", error.cause(), fate), error.step());
   }
 }

@@ -18,12 +18,12 @@ class Commits {
 
   /// How many more rows may be written before a commit is due; at least 1.
   std::size_t room() const;
-  /// Counts at most `room()` written rows, and commits if that was all the room.
+  /// The room and as many whole commit sizes after it as fit into `rows`. If those are written all or not at all and
+  /// committed together, a table passes through no other state than with a commit for each, and the server flushes its
+  /// log less often.
+  std::size_t joined_room(std::size_t rows) const;
+  /// Counts at most `room()` written rows, or a `joined_room`, and commits if that was all the room.
   void wrote(std::size_t rows);
-  /// Does `write` for the room and for whole commit sizes after it, up to `rows`, and commits once. So a table passes
-  /// through no other state than with a commit for each, and the server flushes its log less often. Returns how many
-  /// rows that was: 0, with nothing changed, if `rows` is short of two commits or the server refuses one.
-  std::size_t write_several(std::size_t rows, const std::function<void(std::size_t count)>& write);
   /// Commits the rest. For Step::close.
   void finish();
   std::int64_t committed() const { return committed_; }
@@ -40,7 +40,6 @@ class Commits {
   std::int64_t pending_ = 0;
   std::int64_t committed_ = 0;
   bool committing_ = false;
-  bool was_refused_ = false;
   bool reported_ = false;
 };
 

@@ -1,6 +1,7 @@
 #include "connection/connection.h"
 
 #include "connection/canceller.h"
+#include "connection/file_writers.h"
 #include "connection/parameters.h"
 #include "connection/sessions.h"
 #include "connection/spool.h"
@@ -18,6 +19,11 @@ namespace {
 void check_marks(const std::string& sql, Family family, std::size_t values) {
   const std::size_t marks = split_at_marks(sql, family).size() - 1;
   if (marks != values) fail(ErrorKind::Invalid, "the statement has {} ? marks, but there are {} values", marks, values);
+}
+
+/// An ODBC driver translates escapes itself.
+std::string as_sent(const std::string& sql, const Dialect& dialect) {
+  return dialect.driver == Driver::Odbc ? sql : without_escapes(sql, dialect.family);
 }
 
 std::vector<std::string> quoted(const Dialect& dialect, std::vector<std::string> names) {
@@ -47,7 +53,9 @@ class Connection::GuardedStatement : public Statement {
         rules_(fields, connection.dialect(), connection.context_.conventions()),
         doing_(running(connection, sql)) {
     check_marks(sql, connection.dialect().family, fields.size());
-    connection.call([&] { statement_ = connection.session_->prepare(sql, rules_.fields(), options); });
+    connection.call([&] {
+      statement_ = connection.session_->prepare(as_sent(sql, connection.dialect()), rules_.fields(), options);
+    });
   }
   ~GuardedStatement() override { drop(*connection_.session_, statement_); }
 
@@ -116,9 +124,6 @@ class Connection::TableInserter : public Inserter {
   }
 
  private:
-  /// Asking the catalogue does not pay for a few rows.
-  static constexpr std::size_t few_rows = 8;
-
   bool has_loader(const Batch& rows) {
     if (rows.rows() < few_rows) return false;
     if (!std::exchange(asked_, true)) {
@@ -152,7 +157,9 @@ void declare_connection(Options& options, std::string& name, Options::Key key) {
 Connection::Connection(Context& context, const std::string& name)
     : context_(context), definition_(std::make_shared<Definition>(find_definition(context, name))) {}
 
-Connection::~Connection() = default;
+Connection::~Connection() {
+  if (writers_) writers_->remove(*session_);
+}
 
 const Dialect& Connection::dialect() const { return definition_->dialect; }
 
@@ -172,6 +179,10 @@ void Connection::open() {
 void Connection::open_apart() {
   const Activity activity(&context_, "connecting to " + definition_->name);
   if (!is_open()) session_ = lease_session(context_.execution(), definition_);
+  if (!shared_ && dialect().driver == Driver::Sqlite) {
+    writers_ = context_.execution().root().shared<FileWriters>("database writers " + definition_->database);
+    session_->set_writers(writers_);
+  }
   if (!canceller_) canceller_ = std::make_unique<Canceller>(context_, *session_);
 }
 
@@ -203,8 +214,15 @@ void Connection::begin() {
 
 bool Connection::in_transaction() const { return is_open() && !session_->autocommit(); }
 
+void Connection::allow_early_commits() {
+  if (writers_) writers_->add(*session_);
+}
+
+bool Connection::was_committed_early() const { return is_open() && session_->was_committed_early(); }
+
 void Connection::commit() {
   if (shared_ || !in_transaction()) return;
+  const std::lock_guard lock(session_->mutex());
   const Canceller::Busy busy(*canceller_);
   const Activity activity(&context_, "committing on " + definition_->name);
   // Not a Data error: the rows that a commit fails for have long passed.
@@ -214,7 +232,9 @@ void Connection::commit() {
 }
 
 void Connection::rollback() {
-  if (!shared_ && is_open()) session_->rollback();
+  if (shared_ || !is_open()) return;
+  const std::lock_guard lock(session_->mutex());
+  session_->rollback();
 }
 
 bool Connection::try_rollback() {
@@ -233,7 +253,7 @@ std::int64_t Connection::execute(const std::string& sql) {
     close_idle_sessions(context_.execution());
   }
   std::int64_t count = 0;
-  call([&] { count = session_->execute(sql); }, running(*this, sql));
+  call([&] { count = session_->execute(as_sent(sql, dialect())); }, running(*this, sql));
   return count;
 }
 
@@ -245,17 +265,35 @@ Batch Connection::query(const std::string& sql, const Batch& parameters, std::si
 }
 
 std::unique_ptr<Cursor> Connection::stream(const std::string& sql, const Batch& parameters, std::size_t limit) {
+  return open_cursor(sql, parameters, {.limit = limit});
+}
+
+std::optional<std::string> Connection::query_for_arrays(const std::string& sql, const Batch& sample,
+                                                        std::size_t limit) {
+  const ParameterRules rules(sample.fields(), dialect(), context_.conventions());
+  check_marks(sql, dialect().family, rules.fields().size());
+  std::optional<std::string> query;
+  probe([&] { query = session_->query_for_arrays(as_sent(sql, dialect()), rules.apply(sample.slice(0, 1)), limit); });
+  return query;
+}
+
+std::unique_ptr<Cursor> Connection::stream_for_arrays(const std::string& sql, const Batch& parameters) {
+  return open_cursor(sql, parameters, {.arrays = true});
+}
+
+std::unique_ptr<Cursor> Connection::open_cursor(const std::string& sql, const Batch& parameters, QueryOptions options) {
   const ParameterRules rules(parameters.layout() ? parameters.fields() : RowMeta(), dialect(), context_.conventions());
   check_marks(sql, dialect().family, rules.fields().size());
   const auto* step = dynamic_cast<const StepContext*>(&context_);
-  const QueryOptions options{limit, step != nullptr ? step->batch_rows() : 1000};
+  options.batch_rows = step != nullptr ? step->batch_rows() : 1000;
   const std::string doing = running(*this, sql);
   std::unique_ptr<Cursor> cursor;
   call(
       [&] {
         // A reader of SQLite holds up every writer of the file.
         const std::chrono::milliseconds patience{dialect().family == Family::Sqlite ? 200 : 2000};
-        cursor = std::make_unique<GuardedCursor>(*this, session_->open(sql, rules.apply(parameters), options), doing);
+        cursor = std::make_unique<GuardedCursor>(
+            *this, session_->open(as_sent(sql, dialect()), rules.apply(parameters), options), doing);
         cursor = spooling(std::move(cursor), context_.execution().memory(), shared_ ? 0 * patience : patience,
                           [this] { session_->cancel(); });
       },
@@ -267,7 +305,7 @@ Layout Connection::describe(const std::string& sql, const RowMeta& parameters) {
   check_marks(sql, dialect().family, parameters.size());
   const ParameterRules rules(parameters, dialect(), context_.conventions());
   Layout layout;
-  const auto refusal = probe([&] { layout = session_->describe(sql, rules.fields()); });
+  const auto refusal = probe([&] { layout = session_->describe(as_sent(sql, dialect()), rules.fields()); });
   if (refusal) throw Error(ErrorKind::Data, *refusal);
   return layout;
 }

@@ -11,8 +11,13 @@
 namespace samovar::database {
 
 class Canceller;
+class FileWriters;
 class Session;
 struct Definition;
+struct QueryOptions;
+
+/// Asking the catalogue and working in bulk do not pay for fewer rows than this.
+inline constexpr std::size_t few_rows = 8;
 
 /// Declares the `connection` option that every step and entry has.
 void declare_connection(Options& options, std::string& name, Options::Key key = "CONNECTIONNAME");
@@ -47,6 +52,10 @@ class Connection {
   /// Leaves autocommit mode for good: from now on, work is held until each `commit`.
   void begin();
   bool in_transaction() const;
+  /// On SQLite, lets other steps of the run commit this one's work when they wait for the file.
+  void allow_early_commits();
+  /// Whether one has done so since the last `commit`.
+  bool was_committed_early() const;
   void commit();
   void rollback();
   /// False, not an error, if the session is gone.
@@ -58,6 +67,13 @@ class Connection {
   Batch query(const std::string& sql, const Batch& parameters = {}, std::size_t limit = 0);
   /// The same for a query of any size. Where streaming would hold others up, the rows are spooled first.
   std::unique_ptr<Cursor> stream(const std::string& sql, const Batch& parameters = {}, std::size_t limit = 0);
+  /// A query with the effect of running `sql` for each row of a batch, in order, keeping `limit` results of each if
+  /// that is not 0. It takes arrays (see StatementOptions), and adds a column with the number of the result's row,
+  /// from 1. Empty unless `sql` only reads, and the server expects to do no worse that way than for the first row of
+  /// `sample`.
+  std::optional<std::string> query_for_arrays(const std::string& sql, const Batch& sample, std::size_t limit);
+  /// `stream` for such a query.
+  std::unique_ptr<Cursor> stream_for_arrays(const std::string& sql, const Batch& parameters);
   /// The fields of a query, which is not run. A refusal leaves the transaction usable.
   Layout describe(const std::string& sql, const RowMeta& parameters = {});
   /// Whether the server takes that query, which leaves the transaction usable.
@@ -89,6 +105,7 @@ class Connection {
   class GuardedCursor;
   class TableInserter;
 
+  std::unique_ptr<Cursor> open_cursor(const std::string& sql, const Batch& parameters, QueryOptions options);
   /// Every use of the session goes through here. A stop before or during `work` throws Interrupted.
   void call(const std::function<void()>& work, const std::string& doing = {});
 
@@ -96,6 +113,7 @@ class Connection {
   std::shared_ptr<const Definition> definition_;
   std::shared_ptr<Session> session_;
   bool shared_ = false;
+  std::shared_ptr<FileWriters> writers_;
   std::unique_ptr<Canceller> canceller_;
 };
 

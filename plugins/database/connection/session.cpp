@@ -19,14 +19,14 @@ void Session::set_savepoint() {
   if (family() == Family::SqlServer) {
     execute("IF @@TRANCOUNT = 0 BEGIN BEGIN TRANSACTION; IF @@TRANCOUNT > 1 COMMIT END; SAVE TRANSACTION " + name);
   } else {
-    execute("SAVEPOINT " + name + (family() == Family::Db2 ? " ON ROLLBACK RETAIN CURSORS" : ""));
+    owe("SAVEPOINT " + name + (family() == Family::Db2 ? " ON ROLLBACK RETAIN CURSORS" : ""));
   }
   ++savepoints_;
 }
 
 void Session::release_savepoint() {
   const std::string name = savepoint_name(--savepoints_);
-  if (family() != Family::SqlServer && family() != Family::Oracle) execute("RELEASE SAVEPOINT " + name);
+  if (family() != Family::SqlServer && family() != Family::Oracle) owe("RELEASE SAVEPOINT " + name);
 }
 
 void Session::undo_savepoint() {

@@ -18,9 +18,12 @@ class BulkLoader {
   virtual bool load(const Batch& rows) = 0;
 };
 
+class FileWriters;
+
 struct QueryOptions {
   std::size_t limit = 0;  ///< 0 is none.
   std::size_t batch_rows = 1;
+  bool arrays = false;  ///< See StatementOptions.
 };
 
 /// One open session, as a driver implements it. Connection is its only user, and gives it parameters that have been
@@ -50,6 +53,11 @@ class Session {
                                              StatementOptions options) = 0;
   virtual std::unique_ptr<Cursor> open(const std::string& sql, const Batch& parameters, QueryOptions options) = 0;
   virtual Layout describe(const std::string& sql, const RowMeta& parameters) = 0;
+  /// See Connection::query_for_arrays.
+  virtual std::optional<std::string> query_for_arrays(const std::string& /*sql*/, const Batch& /*sample*/,
+                                                      std::size_t /*limit*/) {
+    return {};
+  }
   /// The arguments are quoted, here and below.
   virtual TableFacts table_facts(const std::string& /*table*/) { return {}; }
   /// Null if there is no such way for this table and these fields.
@@ -70,10 +78,15 @@ class Session {
   }
   virtual void commit() = 0;
   virtual void rollback() = 0;
+  /// SQLite only: see FileWriters. If the commit fails, the transaction goes on or its owner is told.
+  virtual void commit_early() noexcept {}
+  virtual bool was_committed_early() const { return false; }
+  virtual void set_writers(std::shared_ptr<FileWriters> /*writers*/) {}
+
   /// Savepoints nest, and each of the two later calls ends the innermost.
   virtual void set_savepoint();
-  virtual void release_savepoint();
-  virtual void undo_savepoint();
+  void release_savepoint();
+  void undo_savepoint();
   /// Whether a refused statement spoils the transaction, unless it ran under a savepoint.
   bool refusal_aborts() const { return !autocommit_ && family() == Family::PostgreSql; }
 
@@ -83,6 +96,8 @@ class Session {
 
  protected:
   virtual void apply_autocommit() {}
+  /// Runs a command without a result, at the latest with the next statement.
+  virtual void owe(const std::string& command) { execute(command); }
 
  private:
   std::shared_ptr<const Definition> definition_;

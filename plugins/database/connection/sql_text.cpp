@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <optional>
+#include <span>
 
 #include "samovar/sdk/strings.h"
 
@@ -93,6 +95,56 @@ class Tokens {
   bool dollars_;
 };
 
+using Translation = std::pair<std::string_view, std::string_view>;
+
+constexpr auto postgresql_escapes = std::to_array<Translation>(
+    {{"d", "DATE"}, {"t", "TIME"}, {"ts", "TIMESTAMP"}, {"escape", "ESCAPE"}, {"oj", ""}, {"fn", ""}});
+constexpr auto mysql_escapes = std::to_array<Translation>({{"call", "CALL"}, {"escape", "ESCAPE"}});
+/// What stands for a function's name and opening bracket, where PostgreSQL has another name.
+constexpr auto postgresql_functions = std::to_array<Translation>({{"ucase", "upper("},
+                                                                  {"lcase", "lower("},
+                                                                  {"ifnull", "coalesce("},
+                                                                  {"char", "chr("},
+                                                                  {"log", "ln("},
+                                                                  {"truncate", "trunc("},
+                                                                  {"database", "current_database("},
+                                                                  {"curdate", "date(now()"},
+                                                                  {"curtime", "timetz(now()"},
+                                                                  {"year", "extract(year FROM "},
+                                                                  {"quarter", "extract(quarter FROM "},
+                                                                  {"month", "extract(month FROM "},
+                                                                  {"week", "extract(week FROM "},
+                                                                  {"dayofyear", "extract(doy FROM "},
+                                                                  {"dayofmonth", "extract(day FROM "},
+                                                                  {"hour", "extract(hour FROM "},
+                                                                  {"minute", "extract(minute FROM "},
+                                                                  {"second", "extract(second FROM "}});
+
+/// If the next word is in the table, takes it and returns its translation.
+std::optional<Translation> take_word(Tokens& tokens, std::span<const Translation> table) {
+  for (Tokens ahead = tokens; !ahead.done();) {
+    const Token token = ahead.next();
+    if (token.is_blank()) continue;
+    for (const Translation& one : table) {
+      if (!equals_ignoring_case(one.first, token.text)) continue;
+      tokens = ahead;
+      return one;
+    }
+    break;
+  }
+  return {};
+}
+
+/// What stands for the start of an escape, after its brace. Empty if it is none, or is left to the server.
+std::optional<std::string> translate_escape(Tokens& tokens, Family family) {
+  const auto escape =
+      family == Family::MySql ? take_word(tokens, mysql_escapes) : take_word(tokens, postgresql_escapes);
+  if (!escape) return {};
+  const auto function = escape->first == "fn" ? take_word(tokens, postgresql_functions) : std::nullopt;
+  while (function && !tokens.done() && !tokens.next().is('(')) continue;
+  return " " + std::string(function ? function->second : escape->second);
+}
+
 }
 
 std::vector<std::string> split_at_marks(std::string_view sql, Family family) {
@@ -127,6 +179,28 @@ std::vector<std::string> split_script(std::string_view script, Family family, Do
     statement.clear();
   }
   return statements;
+}
+
+std::string without_escapes(std::string_view sql, Family family) {
+  if ((family != Family::PostgreSql && family != Family::MySql) || sql.find('{') == std::string_view::npos) {
+    return std::string(sql);
+  }
+  std::string plain;
+  std::string closers;
+  for (Tokens tokens(sql, family); !tokens.done();) {
+    const Token token = tokens.next();
+    if (token.is('{')) {
+      const auto opener = translate_escape(tokens, family);
+      plain += opener.value_or("{");
+      closers += opener ? ' ' : '}';
+    } else if (token.is('}') && !closers.empty()) {
+      plain += closers.back();
+      closers.pop_back();
+    } else {
+      plain += token.text;
+    }
+  }
+  return plain;
 }
 
 std::string first_word(std::string_view sql, Family family) {

@@ -18,6 +18,9 @@ enum class DollarQuotes { Protect, Ignore };
 /// The statements between semicolons, trimmed and without comments other than hints. Empty ones are left out.
 std::vector<std::string> split_script(std::string_view script, Family family, DollarQuotes dollar_quotes);
 
+/// With plain SQL for the JDBC escapes that the server does not know, such as {d '2024-02-29'} on PostgreSQL.
+std::string without_escapes(std::string_view sql, Family family);
+
 /// In lower case, after any comments and opening brackets.
 std::string first_word(std::string_view sql, Family family);
 /// Whether it is a query, INSERT, UPDATE or the like, which gives one result and may run in a transaction.

@@ -7,6 +7,7 @@
 #include <deque>
 #include <thread>
 
+#include "connection/file_writers.h"
 #include "connection/parameters.h"
 #include "connection/results.h"
 #include "drivers/row_statement.h"
@@ -64,8 +65,20 @@ class SqliteSession final : public Session {
     Session::set_savepoint();
   }
   void commit() override {
+    check_early_commit();
     if (is_in_transaction()) command("COMMIT");
+    committed_early_ = false;
   }
+
+  void commit_early() noexcept override {
+    if (autocommit() || !is_in_transaction()) return;
+    const bool done = sqlite3_exec(handle_, "COMMIT", nullptr, nullptr, nullptr) == SQLITE_OK;
+    committed_early_ = committed_early_ || done;
+    lost_transaction_ = !done && !is_in_transaction();
+  }
+
+  bool was_committed_early() const override { return committed_early_; }
+  void set_writers(std::shared_ptr<FileWriters> writers) override { writers_ = std::move(writers); }
   void rollback() override {
     if (is_in_transaction()) command("ROLLBACK");
   }
@@ -112,7 +125,12 @@ class SqliteSession final : public Session {
  private:
   bool is_in_transaction() const { return sqlite3_get_autocommit(handle_) == 0; }
   void command(const char* sql) { check(sqlite3_exec(handle_, sql, nullptr, nullptr, nullptr)); }
+  void check_early_commit() const {
+    if (lost_transaction_) fail(ErrorKind::Io, "SQLite rolled the transaction back when it was to be committed");
+  }
+
   void begin_if_owed() {
+    check_early_commit();
     if (!autocommit() && !is_in_transaction()) command("BEGIN IMMEDIATE");
   }
   bool is_late() const { return Clock::now() > deadline_; }
@@ -121,6 +139,7 @@ class SqliteSession final : public Session {
     constexpr std::int64_t usual_millis = 60'000;
     constexpr int pause_millis = 5;
     const std::int64_t limit = parse_integer(definition().option("busy_timeout")).value_or(usual_millis);
+    if (writers_) writers_->make_way(*this);
     std::this_thread::sleep_for(std::chrono::milliseconds(pause_millis));
     return !cancelled_ && std::int64_t{tries} * pause_millis < limit;
   }
@@ -131,7 +150,8 @@ class SqliteSession final : public Session {
     const bool refused = status == SQLITE_ERROR || status == SQLITE_CONSTRAINT || status == SQLITE_MISMATCH ||
                          status == SQLITE_TOOBIG || status == SQLITE_RANGE;
     fail(refused ? ErrorKind::Data : ErrorKind::Io, "{}{}", sqlite3_errmsg(handle_),
-         status == SQLITE_BUSY ? "; steps that write one SQLite file together need unique_connections" : "");
+         status == SQLITE_BUSY ? "; steps that write one SQLite file together need commit sizes, or unique_connections"
+                               : "");
   }
 
   /// As SQLite's JDBC driver does: a time is its milliseconds, and a BigNumber its text.
@@ -157,6 +177,9 @@ class SqliteSession final : public Session {
 
   soci::session session_;
   sqlite3* handle_;
+  std::shared_ptr<FileWriters> writers_;
+  std::atomic<bool> committed_early_ = false;
+  bool lost_transaction_ = false;
   std::atomic<bool> cancelled_ = false;
   Clock::time_point deadline_ = Clock::time_point::max();
 };

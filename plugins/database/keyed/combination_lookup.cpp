@@ -50,7 +50,7 @@ class CombinationLookup : public WithSettings<CombinationSettings, KeyedStep> {
       .writes = true};
 
   CombinationLookup(const Settings& settings, StepContext& context) : WithSettings(settings, context) {
-    set_up(settings.connection, {settings.commit_size});
+    set_up(settings.connection, {.commit_size = settings.commit_size, .remembers = settings.cache_size >= 0});
     new_keys_.emplace(settings, connection(), context);
   }
 
@@ -159,6 +159,7 @@ class CombinationLookup : public WithSettings<CombinationSettings, KeyedStep> {
 
   /// The cache knows a combination again even if its columns have rounded it.
   void after_writing(const Plan& planned) override {
+    new_keys_->use_up(planned);
     if (!cache_) return;
     ColumnBuilder keys(Type::Integer);
     Selection inserted;

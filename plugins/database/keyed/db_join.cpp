@@ -35,22 +35,20 @@ class DbJoin : public ConnectedStep<DbJoinSettings> {
   std::optional<RowMeta> bind(Binding& binding) override {
     parameters_ = {binding.input(), binding.input().indexes_of(settings().parameters)};
     if (!connection().is_open()) return {};
-    const std::string sql = settings().expand_sql ? context().expand(settings().sql) : settings().sql.raw;
-    result_ = connection().describe(sql, parameters_.fields());
-    query_ = connection().prepare(sql, parameters_.fields(),
-                                  {.row_limit = static_cast<std::size_t>(std::max(settings().row_limit, 0))});
+    result_ = connection().describe(sql_, parameters_.fields());
+    query_ = connection().prepare(sql_, parameters_.fields(), {.row_limit = row_limit_});
     RowMeta output = binding.input();
     for (const ValueMeta& field : *result_) output.add(field);
     return output;
   }
 
   void run(Streams& streams) override {
-    while (const auto input = streams.take()) {
+    while (const auto input = take_ready(streams, context(), context().batch_rows())) {
       RowErrors errors;
       const Batch given = parameters_.apply(*input, errors);
       const auto work = [&](std::size_t first, std::size_t most) {
         const std::size_t count = std::min(most, window_);
-        const Outcome outcome = query_->run_each(given.slice(first, count), OnRefusal::Stop);
+        const Outcome outcome = ask(given.slice(first, count));
         streams.put(joined(input->slice(first, count), outcome));
         // The results of a window are in memory together.
         window_ = std::clamp<std::size_t>(count * context().batch_rows() / (outcome.rows.rows() + 1), 1, 2 * window_);
@@ -62,6 +60,15 @@ class DbJoin : public ConnectedStep<DbJoinSettings> {
   }
 
  private:
+  Outcome ask(const Batch& rows) {
+    if (rows.rows() >= few_rows && !std::exchange(tried_arrays_, true)) {
+      const auto sql = connection().query_for_arrays(sql_, rows, row_limit_);
+      if (sql) for_arrays_ = connection().prepare(*sql, parameters_.fields(), {.arrays = true});
+    }
+    auto outcome = for_arrays_ ? run_on_arrays(connection(), *for_arrays_, rows) : std::nullopt;
+    return outcome ? std::move(*outcome) : query_->run_each(rows, OnRefusal::Stop);
+  }
+
   Batch joined(const Batch& rows, const Outcome& outcome) const {
     Selection left;
     Selection right;
@@ -78,10 +85,14 @@ class DbJoin : public ConnectedStep<DbJoinSettings> {
     return gather(rows, left).extended(output_layout(), results.columns());
   }
 
+  std::string sql_ = settings().expand_sql ? context().expand(settings().sql) : settings().sql.raw;
+  std::size_t row_limit_ = std::max(settings().row_limit, 0);
   Stretches stretches_;
   Projection parameters_;
   Layout result_;
   std::unique_ptr<Statement> query_;
+  std::unique_ptr<Statement> for_arrays_;
+  bool tried_arrays_ = false;
   std::size_t window_ = 1;
 };
 

@@ -109,7 +109,7 @@ class DbLookup : public ConnectedStep<DbLookupSettings> {
   }
 
   void run(Streams& streams) override {
-    while (const auto input = streams.take()) {
+    while (const auto input = take_ready(streams, context(), context().batch_rows())) {
       RowErrors errors;
       const Batch keys = keys_of(*input, errors);
       const Matches matches = reader_->find(keys);

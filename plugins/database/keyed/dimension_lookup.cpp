@@ -42,7 +42,7 @@ class DimensionLookup : public WithSettings<DimensionSettings, KeyedStep> {
 
   void run(Streams& streams) override {
     if (settings().update) return KeyedStep::run(streams);
-    while (const auto input = streams.take()) {
+    while (const auto input = take_ready(streams, context(), context().batch_rows())) {
       RowErrors errors;
       const Matches matches = reader_->find(with_dates(*input, errors));
       for (const RowError& error : matches.errors.list()) errors.add(error);
@@ -94,6 +94,7 @@ class DimensionLookup : public WithSettings<DimensionSettings, KeyedStep> {
   }
 
   void before_writing(Plan& planned) override { versions_->assign_keys(planned); }
+  void after_writing(const Plan& planned) override { new_keys_->use_up(planned); }
 
   Batch output(const Batch& input, const Column& results) override {
     return input.extended(output_layout(), {results});

@@ -2,21 +2,30 @@
 
 #include <algorithm>
 
+#include "keyed/row_cache.h"
 #include "samovar/sdk/key_table.h"
 
 namespace samovar::database {
 namespace {
 
-/// How many rows come before the first that may see an earlier one's write.
-std::size_t independent_rows(const std::vector<RowPlan>& rows, const std::vector<std::uint64_t>& groups) {
+/// How many rows come before the first that may see an earlier one's write. A row that `is_repeat` of that one does not
+/// count, and is marked.
+std::size_t independent_rows(std::vector<RowPlan>& rows, const std::vector<std::uint64_t>& groups,
+                             const std::function<bool(std::size_t row, std::size_t earlier)>& is_repeat) {
   KeyTable written;
+  Selection writers;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const Text group({reinterpret_cast<const char*>(&groups[row]), sizeof groups[row]});
-    const bool wide = groups[row] == Overlap::any;
-    if (wide ? written.size() > 0 : written.find(group) != no_row) return row;
-    if (!rows[row].writes()) continue;
-    if (wide) return row + 1;
-    written.insert(group);
+    if (groups[row] == Overlap::any) {
+      if (!writers.empty()) return row;
+      if (rows[row].writes()) return row + 1;
+    } else if (const std::uint32_t id = written.find(group); id != no_row) {
+      if (!rows[row].writes() || !is_repeat(row, writers[id])) return row;
+      rows[row] = {.repeats = writers[id]};
+    } else if (rows[row].writes()) {
+      written.insert(group);
+      writers.push_back(row);
+    }
   }
   return rows.size();
 }
@@ -43,7 +52,7 @@ void KeyedStep::open() {
 
 void KeyedStep::run(Streams& streams) {
   commits_->guard([&] {
-    while (const auto input = streams.take()) process(streams, *input);
+    while (const auto input = take_ready(streams, context(), context().batch_rows())) process(streams, *input);
   });
 }
 
@@ -70,10 +79,11 @@ void KeyedStep::process(Streams& streams, const Batch& input) {
   const auto work_up_to = [&](std::size_t end) {
     while (progress.results.size() < end) {
       const std::size_t first = progress.results.size();
-      Plan planned = plan(rows.slice(first, std::min(window_, end - first)));
-      const bool independent = cut(planned);
+      const Batch window = rows.slice(first, std::min(window_, end - first));
+      Plan planned = plan(window);
+      const bool independent = cut(planned, window);
       before_writing(planned);
-      carry_out(planned, independent, progress);
+      carry_out(planned, window, independent, progress);
       after_writing(planned);
     }
   };
@@ -87,20 +97,27 @@ void KeyedStep::process(Streams& streams, const Batch& input) {
 
 /// Drops the rows whose plan may be stale, and sizes the next window so that few lookups are wasted. Returns whether
 /// the remaining rows may be written in any order.
-bool KeyedStep::cut(Plan& plan) {
+bool KeyedStep::cut(Plan& plan, const Batch& rows) {
   const std::size_t planned = plan.rows.size();
   // A row on its own is the plain way, for which the catalogue is not even read.
   const bool apart = planned > 1 && plan.target->overlap().tells_apart();
-  const std::size_t count =
-      independent_rows(plan.rows, planned > 1 ? plan.target->overlap().groups(plan.values) : std::vector{Overlap::any});
+  std::optional<Column> contents;
+  const auto is_repeat = [&](std::size_t row, std::size_t earlier) {
+    // A wrong guess is undone, which must not show.
+    if (!manner_.looks_up || !expects_repeats_ || !may_write_in_bulk(*plan.target)) return false;
+    if (!manner_.remembers && !plan.target->table().shape().repeatable) return false;
+    if (!contents) contents = exact_keys(rows.fields(), used_fields_, conventions()).encode(rows);
+    return contents->cells<Text>()[row] == contents->cells<Text>()[earlier];
+  };
+  const std::size_t count = independent_rows(
+      plan.rows, planned > 1 ? plan.target->overlap().groups(plan.values) : std::vector{Overlap::any}, is_repeat);
   if (!manner_.looks_up && count < few_rows) {
     window_ = std::max(2 * planned, 8 * few_rows);
     return false;
   }
   if (count < planned) {
     window_ = apart ? 2 * count : count;
-    plan.rows.resize(count);
-    plan.values = plan.values.slice(0, count);
+    plan.shorten(count);
   } else if (!plan.rows.back().writes() || apart || (window_ == 1 && plan.target->overlap().tells_apart())) {
     window_ = std::max(window_, 2 * count);
   }
@@ -114,36 +131,81 @@ bool KeyedStep::may_write_in_bulk(Target& target) {
   return target.table().shape().repeatable || !context().has_error_hop();
 }
 
-/// The end of the rows from `first` on that can be written before anything must be committed or reported, and how many
-/// of them write.
-std::pair<std::size_t, std::size_t> KeyedStep::next_chunk(const Plan& plan, std::size_t first) const {
-  // If a rejected row ends the run, what was written after it must be undone with the transaction.
-  const bool skips_errors = context().has_error_hop() && connection_->in_transaction();
-  const std::size_t room = std::min(commits_->room(), stride_);
-  std::size_t end = first;
-  std::size_t writes = 0;
-  while (end < plan.rows.size() && writes < room) {
-    const RowPlan& row = plan.rows[end++];
-    if (row.error && !skips_errors) break;
-    writes += row.writes() ? 1 : 0;
-  }
-  return {end, writes};
+bool KeyedStep::may_join_commits(Target& target) {
+  // Several copies, or a tiny commit size, tell of writers that must not hold locks for long.
+  if (context().copies() > 1 || manner_.commit_size < static_cast<std::int64_t>(few_rows)) return false;
+  return target.table().shape().repeatable && !target.table().shape().defers;
 }
 
-void KeyedStep::carry_out(Plan& plan, bool independent, Progress& progress) {
+KeyedStep::Chunk KeyedStep::next_chunk(const Plan& plan, std::size_t first, bool joins_commits) const {
+  std::size_t sound_writes = 0;
+  for (std::size_t row = first; joins_commits && row < plan.rows.size() && !plan.rows[row].error; ++row) {
+    sound_writes += plan.rows[row].writes() ? 1 : 0;
+  }
+  const std::size_t room = std::min(commits_->joined_room(std::min(sound_writes, stride_)), stride_);
+  Chunk chunk{first, first};
+  while (chunk.end < plan.rows.size() && chunk.writes < room) {
+    const RowPlan& row = plan.rows[chunk.end++];
+    // If a rejected row ends the run, what was written after it must be undone with the transaction.
+    if (row.error && !skips_errors()) break;
+    chunk.writes += row.writes() ? 1 : 0;
+  }
+  return chunk;
+}
+
+void KeyedStep::carry_out(Plan& plan, const Batch& rows, bool independent, Progress& progress) {
   for (std::size_t first = 0; first < plan.rows.size();) {
-    auto [end, writes] = next_chunk(plan, first);
-    if (!independent || writes < few_rows || !may_write_in_bulk(*plan.target)) {
-      end = plan.target->write_in_order(plan, first, end);
-    } else if (!plan.target->write_in_bulk(plan, first, end)) {
+    const bool in_bulk = independent && may_write_in_bulk(*plan.target);
+    Chunk chunk = next_chunk(plan, first, in_bulk && stride_ >= few_rows && may_join_commits(*plan.target));
+    if (!(in_bulk && chunk.writes >= few_rows) && plan.repeats(first, chunk.end).empty()) {
+      chunk.end = write_singly(plan, chunk, independent);
+    } else if (!write_in_bulk(plan, rows, chunk)) {
       independent = plan.target->table().shape().repeatable;
-      stride_ = writes / 2;
+      stride_ = std::max<std::size_t>(chunk.writes / 2, 1);
+      if (const Selection repeats = plan.repeats(first, plan.rows.size()); !repeats.empty()) {
+        window_ = std::max<std::size_t>(2 * stride_, few_rows);
+        plan.shorten(repeats.front());
+      }
       continue;
     }
-    if (!plan.rows[end - 1].error) stride_ = std::max(stride_, 2 * writes);
-    report(plan, first, end, progress);
-    first = end;
+    if (!plan.rows[chunk.end - 1].error) stride_ = std::max(stride_, 2 * chunk.writes);
+    report(plan, first, chunk.end, progress);
+    first = chunk.end;
   }
+}
+
+/// If the server refuses anything, all is undone and the result is false.
+bool KeyedStep::write_in_bulk(Plan& plan, const Batch& rows, Chunk chunk) {
+  return !connection_->attempt([&] {
+    plan.target->write_in_bulk(plan, chunk.first, chunk.end);
+    settle_repeats(plan, rows, plan.repeats(chunk.first, chunk.end));
+  });
+}
+
+/// Gives the repeated rows their results, now that the rows which they repeat are written. Throws a Data error if one
+/// has something to do after all, as when its values were rounded.
+void KeyedStep::settle_repeats(Plan& planned, const Batch& rows, const Selection& repeats) {
+  if (repeats.empty()) return;
+  const std::vector<RowPlan> checked =
+      manner_.remembers ? std::vector<RowPlan>(repeats.size()) : plan(gather(rows, repeats)).rows;
+  for (std::size_t index = 0; index < repeats.size(); ++index) {
+    RowPlan& row = planned.rows[repeats[index]];
+    const RowPlan& original = planned.rows[row.repeats];
+    if (checked[index].changes != 0 || checked[index].error) expects_repeats_ = false;
+    if (!expects_repeats_ || original.error) fail(ErrorKind::Data, "a repeated row needs a plan of its own");
+    row.was_read = checked[index].was_read;
+    row.result = manner_.remembers ? original.result : checked[index].result;
+  }
+}
+
+/// Writes no row twice, and returns where it stopped.
+std::size_t KeyedStep::write_singly(Plan& plan, Chunk chunk, bool independent) {
+  if (!independent || chunk.writes < few_rows || !skips_errors() ||
+      !plan.target->commutes(plan, chunk.first, chunk.end)) {
+    return plan.target->write_in_order(plan, chunk.first, chunk.end);
+  }
+  plan.target->write_by_kind(plan, chunk.first, chunk.end);
+  return chunk.end;
 }
 
 void KeyedStep::report(const Plan& plan, std::size_t first, std::size_t end, Progress& progress) {

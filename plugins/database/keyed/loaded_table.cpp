@@ -1,6 +1,7 @@
 #include "keyed/loaded_table.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace samovar::database {
 namespace {
@@ -44,7 +45,11 @@ LoadedTable::LoadedTable(const Table& table, const RowMeta& fields, const Select
     ++column;
   }
   equal_fields_.emplace(fields, equal_fields, rules, context.conventions());
-  chain(exact_keys(values_.fields(), equal_columns, context.conventions()).encode(values_));
+  group(exact_keys(values_.fields(), equal_columns, context.conventions()).encode(values_));
+  for (Test& test : tests_) {
+    if (test.field && test.comparison != Comparison::Unequal && !order_.empty())
+      choose_best(test, {0, 0, order_.size()});
+  }
   reservation_.resize(values_.memory() + equal_keys_.memory());
 }
 
@@ -73,22 +78,51 @@ void LoadedTable::add_tests(const Batch& all, std::size_t column, const RowMeta&
   if (between) add(Comparison::AtMost, key.fields[1]);
 }
 
-void LoadedTable::chain(const Column& keys) {
+void LoadedTable::group(const Column& keys) {
   const Selection ids = equal_keys_.insert(keys.cells<Text>());
-  first_.assign(equal_keys_.size(), no_row);
-  next_.resize(ids.size());
-  for (std::uint32_t row = ids.size(); row-- > 0;) next_[row] = std::exchange(first_[ids[row]], row);
+  starts_.assign(equal_keys_.size() + 1, 0);
+  for (const std::uint32_t id : ids) ++starts_[id];
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  order_.resize(ids.size());
+  for (std::uint32_t row = ids.size(); row-- > 0;) order_[--starts_[ids[row]]] = row;
 }
 
-bool LoadedTable::passes(std::uint32_t candidate, const std::vector<Column>& bounds, std::size_t row) const {
-  for (std::size_t index = 0; index < tests_.size(); ++index) {
-    const Test& test = tests_[index];
-    const bool met = test.field ? holds(test.comparison, compare_keys(test.column.cells<Text>()[candidate],
-                                                                      bounds[index].cells<Text>()[row]))
-                                : test.column.is_null(candidate) == (test.comparison == Comparison::IsNull);
-    if (!met) return false;
+std::uint32_t LoadedTable::choose_best(Test& test, Node node) {
+  const auto is_better = [&, cells = test.column.cells<Text>()](std::uint32_t a, std::uint32_t b) {
+    const int order = compare_keys(cells[a], cells[b]);
+    return order != 0 && holds(test.comparison, order);
+  };
+  const std::uint32_t best =
+      node.is_leaf() ? *std::min_element(order_.data() + node.begin, order_.data() + node.end, is_better)
+                     : std::min({choose_best(test, node.lower()), choose_best(test, node.upper())}, is_better);
+  if (test.best.size() <= node.number) test.best.resize(node.number + 1);
+  return test.best[node.number] = best;
+}
+
+bool LoadedTable::passes(std::size_t test, std::uint32_t candidate, const Search& search) const {
+  const auto& [comparison, column, field, best] = tests_[test];
+  if (!field) return column.is_null(candidate) == (comparison == Comparison::IsNull);
+  return holds(comparison,
+               compare_keys(column.cells<Text>()[candidate], search.bounds[test].cells<Text>()[search.row]));
+}
+
+/// Skips the nodes whose best rows fail, which in a table of ascending ranges are all but a few.
+std::uint32_t LoadedTable::first_match(Node node, const Search& search) const {
+  const Node shared{0, std::max(node.begin, search.begin), std::min(node.end, search.end)};
+  if (shared.begin >= shared.end) return no_row;
+  if (shared.is_leaf()) {
+    for (std::size_t at = shared.begin; at < shared.end; ++at) {
+      std::size_t test = 0;
+      while (test < tests_.size() && passes(test, order_[at], search)) ++test;
+      if (test == tests_.size()) return order_[at];
+    }
+    return no_row;
   }
-  return true;
+  for (std::size_t test = 0; test < tests_.size(); ++test) {
+    if (!tests_[test].best.empty() && !passes(test, tests_[test].best[node.number], search)) return no_row;
+  }
+  const std::uint32_t found = first_match(node.lower(), search);
+  return found != no_row ? found : first_match(node.upper(), search);
 }
 
 Matches LoadedTable::find(const Batch& rows) const {
@@ -100,10 +134,9 @@ Matches LoadedTable::find(const Batch& rows) const {
   for (const Test& test : tests_) bounds.push_back(test.field ? test.field->encode(rows, matches.errors) : Column());
   for (std::size_t row = 0; row < found.size(); ++row) {
     if (!tests_.empty()) context_.check_stop();
-    std::uint32_t candidate = found[row] == no_row ? no_row : first_[found[row]];
-    while (candidate != no_row && !passes(candidate, bounds, row)) candidate = next_[candidate];
-    found[row] = candidate;
-    if (candidate != no_row) matches.states[row] = Match::Remembered;
+    const std::uint32_t id = found[row];
+    if (id != no_row) found[row] = first_match({0, 0, order_.size()}, {bounds, row, starts_[id], starts_[id + 1]});
+    if (found[row] != no_row) matches.states[row] = Match::Remembered;
   }
   matches.values = gather_as(result_, values_, found, context_.conventions(), matches.errors);
   return matches;

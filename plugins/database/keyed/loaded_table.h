@@ -21,12 +21,28 @@ class LoadedTable {
     Comparison comparison;
     Column column;
     std::optional<KeyEncoder> field;
+    Selection best{};  ///< For a condition on order: by node, the row in it that is most likely to pass.
+  };
+  /// A stretch of `order_`, as a node of the tree of its halves.
+  struct Node {
+    std::size_t number, begin, end;
+
+    bool is_leaf() const { return end - begin <= 16; }
+    Node lower() const { return {2 * number + 1, begin, (begin + end) / 2}; }
+    Node upper() const { return {2 * number + 2, (begin + end) / 2, end}; }
+  };
+  /// A row that is looked up, and the stretch of `order_` with its equal keys.
+  struct Search {
+    const std::vector<Column>& bounds;
+    std::size_t row, begin, end;
   };
 
   Batch read(const Table& table, const Select& select);
   void add_tests(const Batch& all, std::size_t column, const RowMeta& fields, const Condition& key);
-  void chain(const Column& keys);
-  bool passes(std::uint32_t candidate, const std::vector<Column>& bounds, std::size_t row) const;
+  void group(const Column& keys);
+  std::uint32_t choose_best(Test& test, Node node);
+  bool passes(std::size_t test, std::uint32_t candidate, const Search& search) const;
+  std::uint32_t first_match(Node node, const Search& search) const;
 
   StepContext& context_;
   Reservation reservation_;
@@ -34,8 +50,8 @@ class LoadedTable {
   Batch values_;
   std::optional<KeyEncoder> equal_fields_;
   KeyTable equal_keys_;
-  Selection first_;  ///< By key id, the first row with that key.
-  Selection next_;   ///< By row, the next row with its key.
+  Selection order_;   ///< The rows by key id, and then as they were read.
+  Selection starts_;  ///< By key id, where its rows start in `order_`; and at last its end.
   std::vector<Test> tests_;
 };
 

@@ -22,13 +22,24 @@ Batch gather_as(const Layout& layout, const Batch& result, const Selection& rows
   return {layout, std::move(columns), rows.size()};
 }
 
+std::optional<Outcome> run_on_arrays(Connection& connection, Statement& query, const Batch& parameters) {
+  Outcome outcome;
+  if (connection.probe([&] { outcome = query.run(parameters); })) return {};
+  outcome.counts.assign(parameters.rows(), 0);
+  const auto numbers = outcome.rows.columns().back().cells<std::int64_t>();
+  if (!std::is_sorted(numbers.begin(), numbers.end())) return {};
+  for (const std::int64_t number : numbers) ++outcome.counts[number - 1];
+  return outcome;
+}
+
 Lookup::Lookup(Table& table, Layout fields, Select select, Layout result, const Conventions& conventions)
     : table_(table),
       fields_(std::move(fields)),
       select_(std::move(select)),
       result_(std::move(result)),
       conventions_(conventions),
-      for_rows_(prepare_for_rows(table, *fields_, select_)) {}
+      for_rows_(prepare_for_rows(table, *fields_, select_)),
+      for_batches_(std::in_place, table, fields_, select_) {}
 
 std::string Lookup::describe(const Batch& rows, std::size_t row) const {
   const KeyEncoder keys(*fields_, fields_of(select_.keys), conventions_);
@@ -36,20 +47,12 @@ std::string Lookup::describe(const Batch& rows, std::size_t row) const {
 }
 
 std::optional<Outcome> Lookup::ask_at_once(const Batch& rows) {
-  if (rows.rows() < few_rows) return {};
-  if (!std::exchange(tried_batches_, true)) for_batches_ = prepare_for_batches(table_, *fields_, select_);
-  if (!for_batches_) return {};
-  Outcome outcome;
-  const auto ask = [&] { outcome = for_batches_->run(rows); };
-  if (table_.connection().in_transaction() ? table_.connection().attempt(ask) : refusal_of(ask)) {
-    outcome = for_rows_.run_each(rows, OnRefusal::Continue);
-    if (outcome.refused.empty()) for_batches_.reset();
-    return outcome;
-  }
-  outcome.counts.assign(rows.rows(), 0);
-  const auto numbers = outcome.rows.columns().back().cells<std::int64_t>();
-  if (!std::is_sorted(numbers.begin(), numbers.end())) return {};
-  for (const std::int64_t number : numbers) ++outcome.counts[number - 1];
+  const BoundStatement* query = for_batches_ && rows.rows() >= few_rows ? for_batches_->for_rows(rows) : nullptr;
+  if (query == nullptr) return {};
+  auto outcome = run_on_arrays(table_.connection(), *query->statement, query->parameters.of(rows));
+  if (outcome) return outcome;
+  outcome = for_rows_.run_each(rows, OnRefusal::Continue);
+  if (outcome->refused.empty()) for_batches_.reset();
   return outcome;
 }
 

@@ -21,6 +21,10 @@ struct Matches {
 Batch gather_as(const Layout& layout, const Batch& result, const Selection& rows, const Conventions& conventions,
                 RowErrors& errors);
 
+/// Runs a query on arrays whose last column numbers the rows from 1, as if it had run for each row. Empty if the server
+/// refuses it, which leaves the transaction usable.
+std::optional<Outcome> run_on_arrays(Connection& connection, Statement& query, const Batch& parameters);
+
 /// Asks the server for the matches of many rows in one round trip. A refusal is the error of the row that caused it,
 /// and leaves the transaction usable.
 class Lookup {
@@ -42,8 +46,7 @@ class Lookup {
   Layout result_;
   const Conventions& conventions_;
   BoundStatement for_rows_;
-  std::optional<BoundStatement> for_batches_;
-  bool tried_batches_ = false;
+  std::optional<BatchStatement> for_batches_;  ///< Dropped if the server refuses it where it takes single rows.
 };
 
 /// Tells which fields differ from what a Lookup found. The engine compares them, exactly (insert-update-change-test).

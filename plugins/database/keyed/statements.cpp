@@ -73,6 +73,34 @@ bool may_collide(const TableShape& shape, const Change& change) {
   });
 }
 
+std::optional<BoundStatement> prepare_for_batches(Table& table, const RowMeta& fields, const Select& select) {
+  if (!table.dialect().is_native_postgresql()) return {};
+  Arrays arrays(table, fields);
+  const std::string for_one = select_sql(table, select, arrays.marker());
+  return arrays.statement(fmt::format("SELECT found.*, samovar_row FROM {}, LATERAL ({}\nLIMIT {}) found",
+                                      arrays.from_sql(), for_one, select.row_limit()));
+}
+
+std::optional<BoundStatement> prepare_for_batches(Table& table, const RowMeta& fields, const Change& change) {
+  if (!table.dialect().is_native_postgresql() || change.kind == Change::Kind::Insert ||
+      may_collide(table.shape(), change))
+    return {};
+  Arrays arrays(table, fields);
+  const std::string head =
+      change.kind == Change::Kind::Delete
+          ? "DELETE FROM " + table.name() + " USING "
+          : "UPDATE " + table.name() + set_sql(table.dialect(), change.values, arrays.marker()) + " FROM ";
+  const std::string where = where_sql(table.dialect(), change.keys, arrays.marker());
+  return arrays.statement(head + arrays.from_sql() + where);
+}
+
+/// An empty text may be sent as null.
+bool may_have_null(const Column& column) {
+  if (column.validity() != nullptr || column.type() != Type::String) return column.validity() != nullptr;
+  const auto cells = column.cells<Text>();
+  return std::any_of(cells.begin(), cells.end(), [](const Text& text) { return text.empty(); });
+}
+
 }
 
 std::string select_sql(const Table& table, const Select& select, const Marker& mark) {
@@ -99,22 +127,37 @@ BoundStatement prepare_for_rows(const Table& table, const RowMeta& fields, const
   return prepare(table, sql, {fields, marked}, {});
 }
 
-std::optional<BoundStatement> prepare_for_batches(Table& table, const RowMeta& fields, const Select& select) {
-  if (!table.dialect().is_native_postgresql()) return {};
-  Arrays arrays(table, fields);
-  const std::string for_one = select_sql(table, select, arrays.marker());
-  return arrays.statement(fmt::format("SELECT found.*, samovar_row FROM {}, LATERAL ({}\nLIMIT {}) found",
-                                      arrays.from_sql(), for_one, select.row_limit()));
+BatchStatement::BatchStatement(Table& table, Layout fields, Select select) : keys_(select.keys) {
+  prepare_ = [&table, fields = std::move(fields),
+              select = std::move(select)](const std::vector<Condition>& keys) mutable {
+    select.keys = keys;
+    return prepare_for_batches(table, *fields, select);
+  };
 }
 
-std::optional<BoundStatement> prepare_for_batches(Table& table, const RowMeta& fields, const Change& change) {
-  if (!table.dialect().is_native_postgresql() || change.kind != Change::Kind::Update ||
-      may_collide(table.shape(), change))
-    return {};
-  Arrays arrays(table, fields);
-  const std::string set = set_sql(table.dialect(), change.values, arrays.marker());
-  const std::string where = where_sql(table.dialect(), change.keys, arrays.marker());
-  return arrays.statement("UPDATE " + table.name() + set + " FROM " + arrays.from_sql() + where);
+BatchStatement::BatchStatement(Table& table, Layout fields, Change change) : keys_(change.keys) {
+  prepare_ = [&table, fields = std::move(fields),
+              change = std::move(change)](const std::vector<Condition>& keys) mutable {
+    change.keys = keys;
+    return prepare_for_batches(table, *fields, change);
+  };
+}
+
+/// An index serves only the first of several conditions that allow for null, so they are plain where no null is sought.
+const BoundStatement* BatchStatement::for_rows(const Batch& rows) {
+  constexpr std::size_t most_forms = 64;
+  std::vector<Condition> keys = keys_;
+  std::vector<Comparison> form;
+  for (Condition& key : keys) {
+    if (key.comparison == Comparison::EqualOrBothNull && !may_have_null(rows.column(key.fields[0]))) {
+      key.comparison = Comparison::Equal;
+    }
+    form.push_back(key.comparison);
+  }
+  if (forms_.size() > most_forms) forms_.clear();
+  auto found = forms_.find(form);
+  if (found == forms_.end()) found = forms_.emplace(std::move(form), prepare_(keys)).first;
+  return found->second ? &*found->second : nullptr;
 }
 
 }

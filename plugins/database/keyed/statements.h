@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include <memory>
 #include <optional>
 
@@ -43,9 +45,21 @@ std::string select_sql(const Table& table, const Select& select, const Marker& m
 BoundStatement prepare_for_rows(const Table& table, const RowMeta& fields, const Select& select);
 BoundStatement prepare_for_rows(const Table& table, const RowMeta& fields, const Change& change);
 
-/// One query for a batch. The columns are followed by the number of the row that they were found for, from 1.
-std::optional<BoundStatement> prepare_for_batches(Table& table, const RowMeta& fields, const Select& select);
-/// One UPDATE for a batch in which no two rows match the same row of the table. Empty if their order could matter.
-std::optional<BoundStatement> prepare_for_batches(Table& table, const RowMeta& fields, const Change& change);
+/// One statement for a whole batch, where the dialect has a way.
+class BatchStatement {
+ public:
+  /// The query's columns are followed by the number of the row that they were found for, from 1.
+  BatchStatement(Table& table, Layout fields, Select select);
+  /// An UPDATE or DELETE for a batch in which no two rows match the same row of the table.
+  BatchStatement(Table& table, Layout fields, Change change);
+
+  /// The form that suits these rows. Null if there is no way, or if the order of the rows could matter.
+  const BoundStatement* for_rows(const Batch& rows);
+
+ private:
+  std::vector<Condition> keys_;
+  std::function<std::optional<BoundStatement>(const std::vector<Condition>& keys)> prepare_;
+  std::map<std::vector<Comparison>, std::optional<BoundStatement>> forms_;
+};
 
 }

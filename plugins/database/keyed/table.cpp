@@ -85,6 +85,7 @@ const TableShape& Table::shape() {
   const TableFacts facts = connection_.table_facts(name_);
   shape.plain = facts.plain && facts.transactional && !shape.columns.empty();
   shape.repeatable = facts.repeatable;
+  shape.defers = facts.defers;
   return shape;
 }
 

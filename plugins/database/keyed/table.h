@@ -8,9 +8,6 @@
 
 namespace samovar::database {
 
-/// Asking the catalogue and working in bulk do not pay for fewer rows than this.
-inline constexpr std::size_t few_rows = 8;
-
 /// What the catalogue says about how a column stores and compares values.
 struct ColumnShape {
   enum class Kind {
@@ -32,6 +29,7 @@ struct ColumnShape {
 struct TableShape {
   bool plain = false;       ///< See TableFacts; it is transactional too.
   bool repeatable = false;  ///< See TableFacts.
+  bool defers = false;      ///< See TableFacts.
   std::vector<ColumnShape> columns;
 
   /// Null unless exactly one column can be meant.

@@ -44,11 +44,30 @@ void Plan::note(const Matches& matches) {
   for (RowError& error : matches.errors.first_per_row()) rows[error.row].error = error;
 }
 
+void Plan::shorten(std::size_t count) {
+  rows.resize(count);
+  values = values.slice(0, count);
+}
+
+Selection Plan::repeats(std::size_t first, std::size_t end) const {
+  Selection found;
+  for (std::size_t row = first; row < end; ++row) {
+    if (rows[row].repeats != no_row) found.push_back(row);
+  }
+  return found;
+}
+
 Target::Target(Connection& connection, std::string table, TargetSpec spec, const Conventions& conventions)
     : table_(connection, std::move(table)),
       spec_(std::move(spec)),
       lookup_(table_, spec_.fields, spec_.select, spec_.result, conventions) {
-  for (const Change& change : spec_.changes) writers_.push_back({prepare_for_rows(table_, *spec_.fields, change)});
+  for (const Change& change : spec_.changes) {
+    writers_.push_back({prepare_for_rows(table_, *spec_.fields, change), {table_, spec_.fields, change}});
+    if (change.kind != Change::Kind::Insert || change.returns_key) continue;
+    Writer& writer = writers_.back();
+    writer.inserter =
+        connection.inserter(table_.name(), columns_of(change.values), writer.for_rows.parameters.fields());
+  }
 }
 
 const Overlap& Target::overlap() {
@@ -56,8 +75,8 @@ const Overlap& Target::overlap() {
   return *overlap_;
 }
 
-std::size_t Target::write_run(Plan& plan, std::size_t change, const Selection& rows) {
-  const Outcome outcome = writers_[change].for_rows.run_each(values_of(plan, rows), OnRefusal::Stop);
+std::size_t Target::write_run(Plan& plan, std::size_t change, const Selection& rows, OnRefusal on_refusal) {
+  const Outcome outcome = writers_[change].for_rows.run_each(values_of(plan, rows), on_refusal);
   for (const RowError& error : outcome.refused.list()) plan.rows[rows[error.row]].error = error;
   take_keys(plan, rows, outcome);
   return outcome.refused.empty() ? no_row : rows[outcome.refused.list().front().row];
@@ -68,39 +87,53 @@ std::size_t Target::write_in_order(Plan& plan, std::size_t first, std::size_t en
     next = end_of_run(plan, first, end);
     for (std::size_t change = 0; change < writers_.size(); ++change) {
       const Selection rows = rows_with(plan, change, first, next);
-      const std::size_t refused = rows.empty() ? no_row : write_run(plan, change, rows);
+      const std::size_t refused = rows.empty() ? no_row : write_run(plan, change, rows, OnRefusal::Stop);
       if (refused != no_row) return refused + 1;
     }
   }
   return end;
 }
 
-void Target::prepare_bulk() {
-  for (std::size_t index = 0; index < writers_.size(); ++index) {
-    const Change& change = spec_.changes[index];
-    Writer& writer = writers_[index];
-    writer.for_batches = prepare_for_batches(table_, *spec_.fields, change);
-    if (change.kind != Change::Kind::Insert || change.returns_key) continue;
-    writer.inserter =
-        table_.connection().inserter(table_.name(), columns_of(change.values), writer.for_rows.parameters.fields());
+void Target::write_in_bulk(Plan& plan, std::size_t first, std::size_t end) {
+  for (std::size_t change = 0; change < writers_.size(); ++change) {
+    const Selection rows = rows_with(plan, change, first, end);
+    if (rows.empty()) continue;
+    Writer& writer = writers_[change];
+    const Batch values = values_of(plan, rows);
+    if (writer.inserter) {
+      writer.inserter->insert(writer.for_rows.parameters.of(values));
+    } else {
+      const BoundStatement* at_once = writer.for_batches.for_rows(values);
+      take_keys(plan, rows, (at_once != nullptr ? *at_once : writer.for_rows).run(values));
+    }
   }
 }
 
-bool Target::write_in_bulk(Plan& plan, std::size_t first, std::size_t end) {
-  if (!std::exchange(bulk_prepared_, true)) prepare_bulk();
-  return !table_.connection().attempt([&] {
-    for (std::size_t change = 0; change < writers_.size(); ++change) {
-      const Selection rows = rows_with(plan, change, first, end);
-      if (rows.empty()) continue;
-      const Writer& writer = writers_[change];
-      const Batch values = values_of(plan, rows);
-      if (writer.inserter) {
-        writer.inserter->insert(writer.for_rows.parameters.of(values));
-      } else {
-        take_keys(plan, rows, (writer.for_batches ? *writer.for_batches : writer.for_rows).run(values));
-      }
-    }
-  });
+bool Target::commutes(const Plan& plan, std::size_t first, std::size_t end) {
+  std::size_t needed = 0;
+  for (std::size_t row = first; row < end; ++row) {
+    if (!plan.rows[row].writes()) continue;
+    if (!std::has_single_bit(plan.rows[row].changes)) return false;
+    needed |= plan.rows[row].changes;
+  }
+  for (std::size_t change = 0; change < writers_.size(); ++change) {
+    const Change::Kind kind = spec_.changes[change].kind;
+    if ((needed >> change & 1) == 0 || kind == Change::Kind::Insert) continue;
+    // There is a statement for batches only where no unique value changes.
+    if (kind == Change::Kind::Delete || writers_[change].for_batches.for_rows(plan.values) == nullptr) return false;
+  }
+  return true;
+}
+
+void Target::write_by_kind(Plan& plan, std::size_t first, std::size_t end) {
+  for (std::size_t change = 0; change < writers_.size(); ++change) {
+    const Selection rows = rows_with(plan, change, first, end);
+    if (rows.empty()) continue;
+    const Batch values = values_of(plan, rows);
+    const BoundStatement* at_once = writers_[change].for_batches.for_rows(values);
+    if (at_once != nullptr && !table_.connection().attempt([&] { at_once->run(values); })) continue;
+    write_run(plan, change, rows, OnRefusal::Continue);
+  }
 }
 
 }

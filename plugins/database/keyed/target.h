@@ -12,6 +12,8 @@ struct RowPlan {
   std::optional<std::int64_t> result{};  ///< The value that the step adds to the row. A generated key lands here.
   std::optional<RowError> error{};       ///< The row is rejected, and nothing is written for it.
 
+  std::uint32_t repeats = no_row;  ///< The earlier, equal row whose write should leave nothing to do for this one.
+
   bool writes() const { return changes != 0 && !error; }
 };
 
@@ -23,6 +25,10 @@ struct Plan {
 
   /// Marks the rows as read and takes over their errors.
   void note(const Matches& matches);
+  /// Drops the rows from `count` on.
+  void shorten(std::size_t count);
+  /// The rows from `first` up to `end` that repeat an earlier one.
+  Selection repeats(std::size_t first, std::size_t end) const;
 
   Target* target;
   Batch values;  ///< In the target's layout.
@@ -54,26 +60,28 @@ class Target {
   /// Makes the changes of the rows from `first` up to `end` one row after another. It stops after a refused row, which
   /// gets the error, and returns where it stopped.
   std::size_t write_in_order(Plan& plan, std::size_t first, std::size_t end);
-  /// Makes each change for all those rows at once. None of them may overlap another. If the server refuses anything,
-  /// all is undone and the result is false.
-  bool write_in_bulk(Plan& plan, std::size_t first, std::size_t end);
+  /// Makes each change for all those rows at once. None of them may overlap another. A refusal throws, and then the
+  /// caller must roll back.
+  void write_in_bulk(Plan& plan, std::size_t first, std::size_t end);
+  /// Whether the server would refuse the same rows, none of which overlap, if all inserts came before all updates.
+  bool commutes(const Plan& plan, std::size_t first, std::size_t end);
+  /// Writes such rows in that order. Each refused row gets its error, and no row is inserted twice.
+  void write_by_kind(Plan& plan, std::size_t first, std::size_t end);
 
  private:
   struct Writer {
     BoundStatement for_rows;
-    std::optional<BoundStatement> for_batches{};
+    BatchStatement for_batches;
     std::unique_ptr<Inserter> inserter{};
   };
 
-  void prepare_bulk();
-  std::size_t write_run(Plan& plan, std::size_t change, const Selection& rows);
+  std::size_t write_run(Plan& plan, std::size_t change, const Selection& rows, OnRefusal on_refusal);
 
   Table table_;
   TargetSpec spec_;
   Lookup lookup_;
   std::vector<Writer> writers_;
   std::optional<Overlap> overlap_;
-  bool bulk_prepared_ = false;
 };
 
 }

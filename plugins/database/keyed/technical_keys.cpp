@@ -93,6 +93,14 @@ Column TechnicalKeys::reserve(const Table& table, std::size_t count) {
   return keys.finish();
 }
 
+void TechnicalKeys::use_up(const Plan& plan) {
+  auto next = reserved_.begin();
+  for (const RowPlan& row : plan.rows) {
+    if (next != reserved_.end() && (row.changes & 1) != 0 && row.result == *next) ++next;
+  }
+  reserved_.erase(reserved_.begin(), next);
+}
+
 void TechnicalKeys::assign(Plan& plan, std::size_t field) {
   Selection positions(plan.rows.size(), no_row);
   std::uint32_t count = 0;
@@ -100,12 +108,17 @@ void TechnicalKeys::assign(Plan& plan, std::size_t field) {
     if (plan.rows[row].writes() && (plan.rows[row].changes & 1) != 0) positions[row] = count++;
   }
   if (count == 0 || are_generated()) return;
-  const Column keys = reserve(plan.target->table(), count);
+  if (count > reserved_.size()) {
+    const Column more = reserve(plan.target->table(), count - reserved_.size());
+    reserved_.insert(reserved_.end(), more.cells<std::int64_t>().begin(), more.cells<std::int64_t>().end());
+  }
+  ColumnBuilder keys(Type::Integer, count);
+  std::copy_n(reserved_.begin(), count, keys.cells<std::int64_t>().begin());
   for (std::size_t row = 0; row < positions.size(); ++row) {
-    if (positions[row] != no_row) plan.rows[row].result = keys.cells<std::int64_t>()[positions[row]];
+    if (positions[row] != no_row) plan.rows[row].result = reserved_[positions[row]];
   }
   std::vector<Column> columns = plan.values.columns();
-  columns[field] = coalesce(gather(keys, positions), columns[field]);
+  columns[field] = coalesce(gather(keys.finish(), positions), columns[field]);
   plan.values = {plan.values.layout(), std::move(columns), plan.values.rows()};
 }
 

@@ -43,6 +43,8 @@ class TechnicalKeys {
   void add_unknown_row(const Table& table, const std::string& version_column) const;
   /// Gives a new key to each row that inserts, as its result and in `field`. Other rows keep their value there.
   void assign(Plan& plan, std::size_t field);
+  /// The keys of the rows that the plan has lost since are given out again.
+  void use_up(const Plan& plan);
 
  private:
   enum class Method { Generated, Sequence, Maximum };
@@ -53,6 +55,7 @@ class TechnicalKeys {
   Connection& connection_;
   Context& context_;
   Method method_ = Method::Maximum;
+  std::vector<std::int64_t> reserved_;
 };
 
 }

@@ -52,6 +52,13 @@ LogTable::LogTable(Kind kind, LogTablePlace place, Context& context)
     field->enabled = xml.flag("enabled");
     field->column = xml.text("name");
   }
+  // The form of Kettle 3 has two flags in place of the list.
+  for (Field& field : fields_) {
+    if (!place_.xml.child("use_batchid")) break;
+    if (field.id == key_id()) field.enabled = place_.xml.flag("use_batchid");
+    if (field.id == "LOG_FIELD") field.enabled = place_.xml.flag(kind == Kind::Job ? "use_logfield" : "USE_LOGFIELD");
+    if (field.id == "CHANNEL_ID" || field.id == "LINES_REJECTED") field.enabled = false;
+  }
   std::erase_if(fields_, [](const Field& field) { return !field.enabled; });
 }
 

@@ -58,6 +58,21 @@ Stretches::Progress progress_of(const RowErrors& refused, std::size_t count) {
   return {refused.list().front().row, refused.list().front().message};
 }
 
+std::optional<Batch> take_ready(Input& input, const StepContext& context, std::size_t enough) {
+  constexpr std::size_t most_bytes = std::size_t{8} << 20;
+  std::vector<Batch> batches;
+  std::size_t rows = 0;
+  std::size_t bytes = 0;
+  while (auto batch = input.take()) {
+    rows += batch->rows();
+    bytes += batch->memory();
+    batches.push_back(std::move(*batch));
+    if (rows >= enough || bytes >= most_bytes || context.has_error_hop() || !input.is_ready()) break;
+  }
+  if (batches.empty()) return {};
+  return batches.size() == 1 ? batches[0] : concat(batches);
+}
+
 Batch conformed(const Batch& rows, const Layout& layout, const Conventions& conventions) {
   if (rows.fields().size() != layout->size()) {
     fail(ErrorKind::Data, "the query returns the fields {}; expected {}", rows.fields().describe(), layout->describe());

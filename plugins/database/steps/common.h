@@ -65,6 +65,10 @@ class Stretches {
 /// Progress up to the first of the refused rows.
 Stretches::Progress progress_of(const RowErrors& refused, std::size_t count);
 
+/// `Streams::take`, with the batches that wait behind the first, until there are `enough` rows: a round trip for a few
+/// rows costs nearly as much as one for many. A step with an error hop gets one batch, as its limits count rows taken.
+std::optional<Batch> take_ready(Input& input, const StepContext& context, std::size_t enough);
+
 /// A later query's rows under the fields of the first. Throws a Data error unless each value keeps its worth.
 Batch conformed(const Batch& rows, const Layout& layout, const Conventions& conventions);
 

@@ -28,6 +28,15 @@ struct MysqlBulkLoaderSettings {
     options.add("ignore", ignores, "The server skips a row whose key exists, and adjusts bad values.",
                 "USE_IGNORE_CLAUSE");
     options.list("mapping", mappings, "The columns to load.");
+    for (const auto& [tag, key] : {std::pair("fifo_file_name", "FIFO_FILE"),
+                                   {"local", "LOCAL_FILE"},
+                                   {"encoding", "ENCODING"},
+                                   {"delimiter", "DELIMITER"},
+                                   {"enclosure", "ENCLOSURE"},
+                                   {"escape_char", "ESCAPE_CHAR"}}) {
+      std::string unused;
+      options.add(tag, unused, "Has no effect: no file is written.", key);
+    }
   }
 };
 

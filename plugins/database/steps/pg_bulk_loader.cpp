@@ -11,7 +11,7 @@ struct PgMapping : BulkMapping {
   std::string date_mask;
 
   void declare(Options& options) {
-    BulkMapping::declare(options, "COLUMNNAME", "STREAMNAME");
+    BulkMapping::declare(options, "FIELDNAME", "STREAMNAME");
     options.add("date_mask", date_mask, "DATE drops the time, DATETIME keeps it, and else the field's mask applies.",
                 "DATEMASK");
   }
@@ -20,6 +20,8 @@ struct PgMapping : BulkMapping {
 struct PgBulkLoaderSettings {
   std::string connection;
   VarText schema, table, action, database;
+  std::string enclosure, delimiter;
+  bool stops = false;
   std::vector<PgMapping> mappings;
 
   void declare(Options& options) {
@@ -28,6 +30,9 @@ struct PgBulkLoaderSettings {
     options.add("table", table, "The table.", "TABLE");
     options.add("load_action", action, "TRUNCATE empties the table when the first row comes.", "LOADACTION");
     options.add("dbname_override", database, "Another database than the connection's.", "DBNAMEOVERRIDE");
+    options.add("enclosure", enclosure, "Has no effect on what is loaded.", "ENCLOSURE");
+    options.add("delimiter", delimiter, "Has no effect on what is loaded.", "DELIMITER");
+    options.add("stop_on_error", stops, "Has no effect: a refused row always fails the load.", "STOPONERROR");
     options.list("mapping", mappings, "The columns to load.");
   }
 };

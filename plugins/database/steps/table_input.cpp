@@ -1,4 +1,7 @@
+#include <numeric>
+
 #include "samovar/sdk/flow.h"
+#include "samovar/sdk/strings.h"
 #include "steps/common.h"
 
 namespace samovar::database {
@@ -17,7 +20,8 @@ struct TableInputSettings {
   void declare(Options& options) {
     declare_connection(options, connection);
     options.add("sql", sql, "The query, with a ? for each value from the lookup step.", "SQL");
-    options.add("limit", limit, "The most rows to read from each run of the query, or 0 for all.", "LIMIT");
+    options.add("limit", limit,
+                "The most rows to read from each run of the query, or all unless it is a positive number.", "LIMIT");
     options.add("lookup", lookup, "The step whose fields fill the ? marks, one row after the other.");
     options.add("execute_each_row", each_row, "Runs the query once for each row of that step.", "EXECUTE_FOR_EACH_ROW");
     options.add("variables_active", variables, "Replaces variables in the query.", "REPLACE_VARIABLES");
@@ -53,7 +57,7 @@ class TableInput : public ConnectedStep<TableInputSettings> {
   /// It connects only when it runs (connection-refused).
   void open() override {
     sql_ = settings().variables ? context().expand(settings().sql) : settings().sql.raw;
-    limit_ = std::max<std::int64_t>(context().expand_integer(settings().limit, "the limit", 0), 0);
+    limit_ = std::max<std::int64_t>(parse_integer(context().expand(settings().limit)).value_or(0), 0);
     if (sql_.empty()) fail(ErrorKind::Invalid, "there is no query");
   }
 
@@ -72,23 +76,39 @@ class TableInput : public ConnectedStep<TableInputSettings> {
 
  private:
   void read_for_each(Input& lookup, Output& output) {
-    while (const auto batch = lookup.take()) {
-      for (std::size_t row = 0; row < batch->rows(); ++row) read(batch->slice(row, 1), output);
+    std::optional<std::string> for_arrays;
+    bool asked = false;
+    while (const auto batch = take_ready(lookup, context(), context().batch_rows())) {
+      if (batch->rows() >= few_rows && !std::exchange(asked, true)) {
+        for_arrays = connection().query_for_arrays(sql_, *batch, limit_);
+      }
+      if (for_arrays) {
+        pass_on(*connection().stream_for_arrays(*for_arrays, *batch), 1, output);
+      } else {
+        for (std::size_t row = 0; row < batch->rows(); ++row) read(batch->slice(row, 1), output);
+      }
     }
   }
 
   void read(const Batch& parameters, Output& output) {
-    const auto cursor = connection().stream(sql_, parameters, limit_);
+    pass_on(*connection().stream(sql_, parameters, limit_), 0, output);
+  }
+
+  /// Leaves out the last `hidden` columns.
+  void pass_on(Cursor& cursor, std::size_t hidden, Output& output) {
+    std::vector<std::size_t> indexes(cursor.layout()->size() - hidden);
+    std::iota(indexes.begin(), indexes.end(), 0);
+    const Projection shown(*cursor.layout(), std::move(indexes));
     // SQLite and MySQL may type a column by its values, so the first query with rows decides.
     if (!has_rows_) {
-      std::vector<ValueMeta> fields(cursor->layout()->begin(), cursor->layout()->end());
+      std::vector<ValueMeta> fields(shown.fields().begin(), shown.fields().end());
       for (ValueMeta& field : fields) field.origin = context().name();
       layout_ = make_layout(RowMeta(std::move(fields)));
     }
-    while (const auto batch = cursor->next()) {
+    while (const auto batch = cursor.next()) {
       has_rows_ = true;
       context().count(Counter::Input, static_cast<std::int64_t>(batch->rows()));
-      output.put(conformed(*batch, layout_, conventions()));
+      output.put(conformed(shown.of(*batch), layout_, conventions()));
     }
   }
 

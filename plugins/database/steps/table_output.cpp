@@ -69,18 +69,6 @@ struct Truncation {
   bool done = false;
 };
 
-/// The batch and those that are waiting behind it, as one.
-Batch with_ready_rows(const Batch& first, Input& input) {
-  constexpr std::size_t most_bytes = std::size_t{8} << 20;
-  std::vector<Batch> batches{first};
-  for (std::size_t bytes = first.memory(); bytes < most_bytes && input.is_ready(); bytes += batches.back().memory()) {
-    std::optional<Batch> batch = input.take();
-    if (!batch) break;
-    batches.push_back(std::move(*batch));
-  }
-  return concat(batches);
-}
-
 class TableOutput : public ConnectedStep<TableOutputSettings> {
  public:
   static constexpr StepTraits traits{
@@ -119,10 +107,12 @@ class TableOutput : public ConnectedStep<TableOutputSettings> {
 
   void run(Streams& streams) override {
     commits_->guard([&] {
-      std::optional<Batch> input = streams.take();
+      std::optional<Batch> input = take_ready(streams, context(), context().batch_rows());
       truncate_once();
-      joins_commits_ = input && input->rows() >= few_rows && can_join_commits();
-      for (; input; input = streams.take()) write(joins_commits_ ? with_ready_rows(*input, streams) : *input, streams);
+      joins_commits_ = input && input->rows() >= many_rows && can_join_commits();
+      for (; input; input = take_ready(streams, context(), joins_commits_ ? SIZE_MAX : context().batch_rows())) {
+        write(*input, streams);
+      }
       commits_->finish();
       release(streams);
     });
@@ -140,11 +130,11 @@ class TableOutput : public ConnectedStep<TableOutputSettings> {
     std::unique_ptr<Statement> keyed;
   };
 
-  static constexpr std::size_t few_rows = 100;
+  static constexpr std::size_t many_rows = 100;
 
-  /// See Commits::write_several.
+  /// See Commits::joined_room.
   bool can_join_commits() {
-    if (!holds_rows_ || goes_on() || name_field_) return false;
+    if (!connection().in_transaction() || connection().is_shared() || adds_key_ || name_field_) return false;
     const TableFacts facts = connection().table_facts(dialect().table(schema_, table_));
     return facts.plain && facts.repeatable && !facts.defers;
   }
@@ -213,10 +203,13 @@ class TableOutput : public ConnectedStep<TableOutputSettings> {
     const Batch values = values_.apply(input, bad);
     const Column names = name_field_ ? table_names(input, bad) : Column();
     const auto work = [&](std::size_t first, std::size_t count) {
-      const auto insert_all = [&](std::size_t rows) { target_for("").inserter->insert(values.slice(first, rows)); };
-      if (const std::size_t done = joins_commits_ ? commits_->write_several(count, insert_all) : 0; done > 0) {
-        pass_on(input.slice(first, done).extended(output_layout(), {}), streams);
-        return Stretches::Progress{done};
+      if (const std::size_t joined = commits_->joined_room(count); joins_commits_ && joined > commits_->room()) {
+        joins_commits_ = !connection().attempt([&] { target_for("").inserter->insert(values.slice(first, joined)); });
+        if (joins_commits_) {
+          commits_->wrote(joined);
+          pass_on(input.slice(first, joined).extended(output_layout(), {}), streams);
+          return Stretches::Progress{joined};
+        }
       }
       count = std::min(count, commits_->room());
       const auto cells = name_field_ ? names.cells<Text>().subspan(first, count) : std::span<const Text>();

@@ -9,13 +9,16 @@
 namespace samovar::database::mysql {
 namespace {
 
-enum class Tls { Off, Unverified, Authority, Identity };
+enum class Tls { Off, IfOffered, Unverified, Authority, Identity };
 
 Tls tls_of(const Definition& definition) {
   const std::string mode = lower_ascii(definition.option("sslmode"));
   if (mode.starts_with("verify")) return mode.ends_with("ca") ? Tls::Authority : Tls::Identity;
   if (mode == "required" || mode == "trust") return Tls::Unverified;
-  if (!definition.option_is("usessl", "true") && !definition.option_is("requiressl", "true")) return Tls::Off;
+  if (!definition.option_is("usessl", "true") && !definition.option_is("requiressl", "true")) {
+    const bool declined = mode.starts_with("disable") || definition.option_is("usessl", "false");
+    return declined || definition.is_mariadb() ? Tls::Off : Tls::IfOffered;
+  }
   if (definition.option_is("verifyservercertificate", "true")) return Tls::Authority;
   return definition.is_mariadb() && !definition.option_is("trustservercertificate", "true") ? Tls::Identity
                                                                                             : Tls::Unverified;
@@ -51,7 +54,7 @@ std::shared_ptr<MYSQL> connect_with_tls(const Definition& definition, unsigned s
   mysql_options(handle, MYSQL_OPT_SSL_ENFORCE, &yes);
   if (tls == Tls::Identity) mysql_options(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &yes);
   const std::string authority = definition.option("serversslcert");
-  if (tls != Tls::Unverified) {
+  if (tls == Tls::Authority || tls == Tls::Identity) {
     mysql_options(handle, MYSQL_OPT_SSL_CA,
                   authority.empty() ? "/etc/ssl/certs/ca-certificates.crt" : authority.c_str());
   }
@@ -60,7 +63,9 @@ std::shared_ptr<MYSQL> connect_with_tls(const Definition& definition, unsigned s
                          CLIENT_FOUND_ROWS | CLIENT_MULTI_RESULTS) == nullptr) {
     throw Error(ErrorKind::Io, mysql_error(handle));
   }
-  if (mysql_get_ssl_cipher(handle) == nullptr) fail(ErrorKind::Io, "it asks for TLS, which the server does not offer");
+  if (tls != Tls::IfOffered && mysql_get_ssl_cipher(handle) == nullptr) {
+    fail(ErrorKind::Io, "it asks for TLS, which the server does not offer");
+  }
   return link;
 }
 

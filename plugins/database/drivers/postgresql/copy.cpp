@@ -200,7 +200,9 @@ class CopyLoader : public BulkLoader {
 }
 
 void PostgresqlSession::copy_in(const std::string& sql, std::string_view bytes) {
-  checked(PQexec(handle_, (owes_begin() ? "BEGIN; " + sql : sql).c_str()));
+  std::vector<std::string> commands = take_owed();
+  commands.push_back(sql);
+  checked(PQexec(handle_, join(commands, "; ").c_str()));
   // In pieces, so that the server starts on the first while the next are sent.
   constexpr std::size_t piece = std::size_t{32} << 10;
   for (std::size_t at = 0; at < bytes.size(); at += piece) {

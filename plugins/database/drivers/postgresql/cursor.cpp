@@ -2,6 +2,7 @@
 #include "drivers/postgresql/session.h"
 #include "drivers/postgresql/values.h"
 #include "samovar/error.h"
+#include "samovar/sdk/strings.h"
 
 namespace samovar::database::postgresql {
 namespace {
@@ -87,6 +88,19 @@ class CopyCursor : public RunningQuery {
   std::size_t to_skip_ = header_size;
 };
 
+/// The query, with the columns whose binary form is not known as the text that the server would send for them.
+std::string for_binary_copy(const std::string& query, const PGresult* description) {
+  const Decoder decoder(description);
+  if (decoder.knows_binary()) return query;
+  std::vector<std::string> names;
+  std::vector<std::string> values;
+  for (int column = 0; column < PQnfields(description); ++column) {
+    const std::string& name = names.emplace_back(fmt::format("c{}", column));
+    values.push_back(decoder.knows_binary(column) ? name : name + "::text");
+  }
+  return fmt::format("SELECT {} FROM ({}\n) AS named({})", join(values, ", "), query, join(names, ", "));
+}
+
 bool is_plain_query(const std::string& sql) {
   const std::string word = first_word(sql, Family::PostgreSql);
   return word == "select" || word == "values" || word == "table";
@@ -100,18 +114,19 @@ std::unique_ptr<Cursor> PostgresqlSession::open(const std::string& sql, const Ba
   if (options.limit > 0 && is_plain_query(sql)) {
     query = fmt::format("SELECT * FROM ({}\n) AS limited LIMIT {}", query, options.limit);
   }
-  const Reply description = parse("", query, parameter_types(parameters.fields(), definition(), false));
-  const bool binary = definition().dialect.is_native_postgresql() && Decoder(description.get()).knows_binary();
-  if (binary && parameters.fields().empty() && is_plain_query(sql) && PQnfields(description.get()) > 0) {
+  const Reply description = parse("", query, parameter_types(parameters.fields(), definition(), options.arrays));
+  const bool is_native = definition().dialect.is_native_postgresql();
+  if (is_native && parameters.fields().empty() && is_plain_query(sql) && PQnfields(description.get()) > 0) {
     auto cursor = std::make_unique<CopyCursor>(*this, description.get(), options);
-    checked(PQexec(handle_, fmt::format("COPY ({}\n) TO STDOUT WITH BINARY", query).c_str()));
+    checked(PQexec(
+        handle_, fmt::format("COPY ({}\n) TO STDOUT WITH BINARY", for_binary_copy(query, description.get())).c_str()));
     return cursor;
   }
   auto cursor = std::make_unique<SingleRowCursor>(*this, description.get(), options);
   Parameters values(parameters, zone());
-  values.set_row(0);
+  options.arrays ? values.set_arrays(parameters.rows()) : values.set_row(0);
   check_sent(PQsendQueryPrepared(handle_, "", values.count(), values.values(), values.lengths(), values.formats(),
-                                 binary ? 1 : 0));
+                                 is_native && Decoder(description.get()).knows_binary() ? 1 : 0));
   PQsetSingleRowMode(handle_);
   return cursor;
 }

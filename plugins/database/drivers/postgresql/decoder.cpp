@@ -129,12 +129,18 @@ Decoder::Decoder(const PGresult* description) {
   for (int index = 0; index < PQnfields(description); ++index) types_.push_back(PQftype(description, index));
 }
 
-bool Decoder::knows_binary() const {
+bool Decoder::knows_binary(std::size_t column) const {
   constexpr std::array known{oid::boolean, oid::bytea,     oid::name,        oid::int8,   oid::int2,
                              oid::int4,    oid::text,      oid::float8,      oid::bpchar, oid::varchar,
                              oid::date,    oid::timestamp, oid::timestamptz, oid::numeric};
-  return std::all_of(types_.begin(), types_.end(),
-                     [&](Oid type) { return std::find(known.begin(), known.end(), type) != known.end(); });
+  return std::find(known.begin(), known.end(), types_[column]) != known.end();
+}
+
+bool Decoder::knows_binary() const {
+  for (std::size_t column = 0; column < types_.size(); ++column) {
+    if (!knows_binary(column)) return false;
+  }
+  return true;
 }
 
 void Decoder::add_binary(ResultBuilder& rows, std::size_t column, std::string_view bytes) const {
@@ -149,7 +155,13 @@ void Decoder::add_binary(ResultBuilder& rows, std::size_t column, std::string_vi
     case oid::date: return add_date(rows, column, read_big_endian<std::int32_t>(data));
     case oid::timestamp: return add_timestamp(rows, column, read_big_endian<std::int64_t>(data), false);
     case oid::timestamptz: return add_timestamp(rows, column, read_big_endian<std::int64_t>(data), true);
-    default: return rows.add_bytes(column, bytes);  // The server has checked text against the client's encoding.
+    case oid::bytea:
+    case oid::name:
+    case oid::text:
+    case oid::bpchar:
+    case oid::varchar:
+      return rows.add_bytes(column, bytes);  // The server has checked text against the client's encoding.
+    default: return add_text(rows, column, bytes);
   }
 }
 

@@ -138,13 +138,27 @@ void PostgresqlSession::finish_replies() {
   if (failure) checked(failure.release());
 }
 
-void PostgresqlSession::begin_if_owed() {
-  if (owes_begin()) checked(PQexec(handle_, "BEGIN"));
+std::vector<std::string> PostgresqlSession::take_owed() {
+  if (!autocommit() && PQtransactionStatus(handle_) == PQTRANS_IDLE) owed_.insert(owed_.begin(), "BEGIN");
+  return std::exchange(owed_, {});
+}
+
+void PostgresqlSession::send_owed() {
+  if (const std::string commands = join(take_owed(), "; "); !commands.empty())
+    checked(PQexec(handle_, commands.c_str()));
+}
+
+void PostgresqlSession::age_plans(std::size_t rows) {
+  constexpr std::size_t lifetime = 2000;
+  rows_since_planning_ += rows;
+  if (rows_since_planning_ < lifetime) return;
+  rows_since_planning_ = 0;
+  owe("DISCARD PLANS");
 }
 
 std::int64_t PostgresqlSession::execute(const std::string& sql) {
   if (sql.find('\0') != std::string::npos) fail(ErrorKind::Data, "the statement holds a zero byte");
-  begin_if_owed();
+  send_owed();
   check_sent(PQsendQuery(handle_, sql.c_str()));
   PQsetSingleRowMode(handle_);
   Reply first(PQgetResult(handle_));
@@ -155,7 +169,7 @@ std::int64_t PostgresqlSession::execute(const std::string& sql) {
 
 Reply PostgresqlSession::parse(const std::string& name, const std::string& sql, const std::vector<Oid>& types) {
   if (sql.find('\0') != std::string::npos) fail(ErrorKind::Data, "the statement holds a zero byte");
-  begin_if_owed();
+  send_owed();
   checked(PQprepare(handle_, name.c_str(), sql.c_str(), static_cast<int>(types.size()), types.data()));
   return checked(PQdescribePrepared(handle_, name.c_str()));
 }
@@ -172,6 +186,7 @@ Layout PostgresqlSession::describe(const std::string& sql, const RowMeta& parame
 
 TableFacts PostgresqlSession::table_facts(const std::string& table) {
   if (!definition().dialect.is_native_postgresql()) return {};
+  send_owed();
   const char* name = table.c_str();
   const Reply rows = checked(PQexecParams(handle_, facts_sql, 1, nullptr, &name, nullptr, nullptr, 0));
   TableFacts facts{.transactional = true, .repeatable = true};
@@ -185,6 +200,7 @@ TableFacts PostgresqlSession::table_facts(const std::string& table) {
 }
 
 void PostgresqlSession::commit() {
+  owed_.clear();
   if (PQtransactionStatus(handle_) == PQTRANS_IDLE) return;
   const Reply reply = checked(PQexec(handle_, "COMMIT"));
   if (std::string_view(PQcmdStatus(reply.get())) != "COMMIT") {
@@ -193,6 +209,7 @@ void PostgresqlSession::commit() {
 }
 
 void PostgresqlSession::rollback() {
+  owed_.clear();
   if (PQtransactionStatus(handle_) != PQTRANS_IDLE) checked(PQexec(handle_, "ROLLBACK"));
 }
 

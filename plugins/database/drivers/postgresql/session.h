@@ -25,6 +25,7 @@ class PostgresqlSession final : public Session {
                                      StatementOptions options) override;
   std::unique_ptr<Cursor> open(const std::string& sql, const Batch& parameters, QueryOptions options) override;
   Layout describe(const std::string& sql, const RowMeta& parameters) override;
+  std::optional<std::string> query_for_arrays(const std::string& sql, const Batch& sample, std::size_t limit) override;
   TableFacts table_facts(const std::string& table) override;
   std::unique_ptr<BulkLoader> bulk_loader(const std::string& table, const std::vector<std::string>& columns,
                                           const RowMeta& fields, const TableFacts& facts) override;
@@ -35,9 +36,11 @@ class PostgresqlSession final : public Session {
   void sever() noexcept override;
 
   PGconn* handle() const { return handle_; }
-  /// Whether a transaction is wanted and has not been started. It starts with the first statement.
-  bool owes_begin() const { return !autocommit() && PQtransactionStatus(handle_) == PQTRANS_IDLE; }
-  void begin_if_owed();
+  /// The commands that must go before the next statement: BEGIN and those about savepoints. They share its round trip.
+  std::vector<std::string> take_owed();
+  void send_owed();
+  /// Has the server plan anew after so many rows. A plan that was made for a small table would scan it as it grows.
+  void age_plans(std::size_t rows);
   /// Throws unless the reply tells of success.
   Reply checked(PGresult* reply) const;
   /// For libpq's calls that return 1 once they have sent something.
@@ -51,12 +54,16 @@ class PostgresqlSession final : public Session {
   void retire_statement(const std::string& name) { retired_ += "DEALLOCATE " + name + ";"; }
 
  private:
+  void owe(const std::string& command) override { owed_.push_back(command); }
+
   soci::session session_;
   PGconn* handle_;
   std::unique_ptr<PGcancel, void (*)(PGcancel*)> canceller_;
   int socket_;
   std::size_t statements_ = 0;
+  std::size_t rows_since_planning_ = 0;
   std::string retired_;
+  std::vector<std::string> owed_;
 };
 
 /// The rows that a command changed or returned.

@@ -42,6 +42,7 @@ class PipelinedStatement : public Statement {
     Parameters values(parameters, session_.zone());
     const std::size_t runs = options_.arrays ? 1 : parameters.rows();
     if (options_.arrays) values.set_arrays(parameters.rows());
+    if (options_.arrays) session_.age_plans(parameters.rows());
     while (outcome.counts.size() < runs) {
       const std::size_t count = std::min(runs - outcome.counts.size(), pipelines_ ? longest_pipeline : 1);
       if (const auto refusal = exchange(values, count, nullptr, outcome)) {
@@ -105,10 +106,11 @@ class PipelinedStatement : public Statement {
   /// Runs the next `count` executions in one round trip, up to the first refusal.
   std::optional<std::string> exchange(Parameters& values, std::size_t count, const Fence* fence, Outcome& outcome) {
     PGconn* handle = session_.handle();
-    const bool begins = session_.owes_begin();
+    std::vector<std::string> owed = session_.take_owed();
     session_.check_sent(PQenterPipelineMode(handle));
     // libpq leaves the first command of a pipeline in the single-row mode of the one before, so it has no rows.
-    send_command(begins ? "BEGIN" : "");
+    if (owed.empty()) owed.emplace_back();
+    for (const std::string& command : owed) send_command(command.c_str());
     for (std::size_t sent = 0; sent < count; ++sent) {
       if (!options_.arrays) values.set_row(outcome.counts.size() + sent);
       if (fence != nullptr) send_command(fence->before);
@@ -119,7 +121,7 @@ class PipelinedStatement : public Statement {
     session_.check_sent(PQpipelineSync(handle));
 
     std::vector<Reply> replies;
-    receive();
+    for (; !owed.empty(); owed.pop_back()) receive();
     while (replies.size() < count) {
       if (fence != nullptr) receive();
       replies.push_back(receive());

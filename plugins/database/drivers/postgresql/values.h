@@ -57,8 +57,10 @@ class Decoder {
  public:
   explicit Decoder(const PGresult* description);
 
-  /// Whether all columns have a binary form that `add_binary` knows.
+  /// Whether `add_binary` knows the binary form of that column, or of all.
+  bool knows_binary(std::size_t column) const;
   bool knows_binary() const;
+  /// A column of another type must have been cast to text.
   void add_binary(ResultBuilder& rows, std::size_t column, std::string_view bytes) const;
   /// A row of a reply in either format.
   void add_row(ResultBuilder& rows, const PGresult* reply, int row) const;
