@@ -40,6 +40,11 @@ void SecretValues::add(std::string_view secret) {
   if (secret.size() >= shortest_recognisable) values_.emplace_back(secret);
 }
 
+bool SecretValues::are_in(std::string_view text) const {
+  return std::any_of(values_.begin(), values_.end(),
+                     [text](const std::string& secret) { return text.find(secret) != std::string_view::npos; });
+}
+
 std::string SecretValues::hide(std::string_view text) const {
   constexpr std::string_view stars = "***";
   std::string hidden(text);

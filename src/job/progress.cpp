@@ -1,7 +1,5 @@
 #include "job/progress.h"
 
-#include <xxhash.h>
-
 #include <algorithm>
 
 #include "samovar/registry.h"
@@ -11,12 +9,7 @@
 namespace samovar {
 namespace {
 
-std::string digest(std::string_view text) {
-  const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
-
-std::string digest(const XmlDocument& job) { return digest(job.root().to_string()); }
+std::string job_digest(const XmlDocument& job) { return digest(job.root().to_string()); }
 
 std::string command_digest(const Job& job) {
   std::string text;
@@ -39,15 +32,14 @@ class Secrets {
     }
   }
 
-  bool covers(std::string_view name, std::string_view value) const {
-    return !value.empty() && (is_secret_name(name) || is_obfuscated(value) || values_.hide(value) != value);
-  }
+  bool covers(std::string_view name, std::string_view value) const { return covers(is_secret_name(name), value); }
 
   bool are_in(const Batch& rows) const {
     for (std::size_t field = 0; field < rows.fields().size(); ++field) {
       if (rows.fields()[field].type != Type::String) continue;
+      const bool has_secret_name = is_secret_name(rows.fields()[field].name);
       for (const Text& text : rows.column(field).cells<Text>()) {
-        if (covers(rows.fields()[field].name, text.view())) return true;
+        if (covers(has_secret_name, text.view())) return true;
       }
     }
     return false;
@@ -62,6 +54,10 @@ class Secrets {
   }
 
  private:
+  bool covers(bool has_secret_name, std::string_view value) const {
+    return !value.empty() && (has_secret_name || is_obfuscated(value) || values_.are_in(value));
+  }
+
   SecretValues values_;
 };
 
@@ -93,15 +89,15 @@ std::string folder_of(const Job& job) {
 
 Progress::Progress(const EntryRunner& runner, std::string path)
     : runner_(runner),
-      path_(std::move(path)),
-      job_digest_(digest(runner.job().flow().document)),
+      file_(std::move(path)),
+      job_digest_(job_digest(runner.job().flow().document)),
       scopes_{&runner.job().variables(), &runner.job().engine().variables()},
       first_scopes_(copy_scopes()) {}
 
 Progress::Progress(const EntryRunner& runner, Trail& caller)
     : runner_(runner),
       caller_(&caller),
-      job_digest_(digest(runner.job().flow().document)),
+      job_digest_(job_digest(runner.job().flow().document)),
       scopes_{&runner.job().variables()} {
   const std::vector<Variables*>& outer = caller.progress_.scopes_;
   if (caller.parent_ == nullptr) scopes_.insert(scopes_.end(), outer.begin(), outer.end());
@@ -135,21 +131,22 @@ std::optional<Position> Progress::resume() {
     throw;
   }
   job.log().print(
-      LogLevel::Minimal, "Resuming from {} at {}{}", top().path_,
+      LogLevel::Minimal, "Resuming from {} at {}{}", top().file_.path(),
       at.entry ? fmt::format("entry [{}]", runner_.meta(*at.entry).name) : "the unfinished parallel branches",
       at.row > 0 ? fmt::format(", row {}", at.row + 1) : "");
   return std::move(checkpoint->position);
 }
 
 std::optional<Checkpoint> Progress::stored() {
-  if (caller_ == nullptr) return read_checkpoint(path_);
+  if (caller_ == nullptr) return file_.read();
   const auto held = lock();
   const std::shared_ptr<Checkpoint>& own = caller_->current_.position.sub_job;
   return own ? std::optional(*own) : std::nullopt;
 }
 
 void Progress::refuse(std::string_view why) {
-  fail(ErrorKind::Invalid, "cannot resume from {}: {} since it was written; delete it to start over", top().path_, why);
+  fail(ErrorKind::Invalid, "cannot resume from {}: {} since it was written; delete it to start over",
+       top().file_.path(), why);
 }
 
 void Progress::check_sub_jobs(const Position& position) {
@@ -159,7 +156,7 @@ void Progress::check_sub_jobs(const Position& position) {
     const Checkpoint& sub_job = *position.sub_job;
     const std::string path = sub_job.is_beside_top ? folder_of(job) + sub_job.file : sub_job.file;
     if (!files.info(path).exists() ||
-        digest(JobMeta::from_string(files.read_all(path, XmlDocument::max_bytes), {path}).flow().document) !=
+        job_digest(JobMeta::from_string(files.read_all(path, XmlDocument::max_bytes), {path}).flow().document) !=
             sub_job.job_digest) {
       refuse(fmt::format("the job file {} has changed", path));
     }
@@ -186,7 +183,7 @@ void Progress::restore_secrets(const Checkpoint& checkpoint) {
       fail(ErrorKind::Invalid,
            "cannot resume from {0}: the secret variable {1}, which entry [{2}] set, is not stored; give it as "
            "SAMOVAR_VAR_{1} or in kettle.properties",
-           top().path_, name, runner_.meta(entry).name);
+           top().file_.path(), name, runner_.meta(entry).name);
     }
   }
 }
@@ -222,7 +219,7 @@ void Progress::save(bool has_failed) {
   }
   if (caller_ == nullptr) {
     checkpoint.command_digest = command_digest(runner_.job());
-    return write_checkpoint(path_, std::move(checkpoint));
+    return file_.write(std::move(checkpoint));
   }
   const std::string folder = folder_of(top().runner_.job());
   const std::string& file = runner_.job().flow().source.file;
@@ -235,7 +232,7 @@ void Progress::save(bool has_failed) {
 void Progress::finish(const Result& result) {
   const auto held = lock();
   if (!result.success) return save(!result.stopped);
-  if (caller_ == nullptr) remove_checkpoint(path_);
+  if (caller_ == nullptr) file_.remove();
 }
 
 }

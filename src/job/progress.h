@@ -85,7 +85,7 @@ class Progress {
 
   const EntryRunner& runner_;
   Trail* caller_ = nullptr;
-  std::string path_;
+  CheckpointFile file_;
   std::string job_digest_;
   /// What the job can set: its own variables, then those of each caller, then the engine's. The list ends before a
   /// caller that runs branches, which saves its variables as all of them have left them.

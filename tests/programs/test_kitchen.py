@@ -230,11 +230,27 @@ class Checkpoints(KitchenTest):
         self.write("main.kjb", text.replace("done", "other"))
         self.assertIn("job file has changed", self.resume("-param:DAY=1", code=1))
         saved = self.read("progress")
-        self.write("progress", saved[:-3])
+        self.write("progress", saved[:100])
         self.assertIn("damaged", self.resume(code=1))
         self.write("progress", saved.replace("checkpoint 1", "checkpoint 99"))
         self.assertIn("needs a later Samovar", self.resume(code=1))
         self.assertFalse((self.folder / "done").exists())
+
+    def test_a_loop_stores_its_rows_once_and_survives_a_cut_record(self) -> None:
+        words = [f"{number}{'x' * 200}" for number in range(40)]
+        self.write("make.ktr", transformation(rows=grid("word", *words), keep=("RowsToResult", "")))
+        self.write("day.kjb", job("START-a", a=work("${DAY}")))
+        self.write("main.kjb", job("START-make make>each", make=running("make.ktr"), each=calling("day.kjb", True)))
+        self.write(f"kill-{words[2]}", "")
+        self.resume(code=-signal.SIGKILL)
+        saved = self.read("progress")
+        self.assertEqual(saved.count(words[-1]), 1)
+        self.assertGreater(saved.count("day.kjb"), 1)
+        self.write("progress", saved.replace("day.kjb", "dax.kjb", 1))
+        self.assertIn("damaged", self.resume(code=1))
+        self.write("progress", saved[:-3])
+        self.resume()
+        self.assertEqual(self.done(), words)
 
     def test_a_checkpoint_of_format_1_opens(self) -> None:
         shutil.copytree(ROOT / "tests/programs/checkpoint-1", self.folder, dirs_exist_ok=True)

@@ -17,6 +17,7 @@ class SecretValues {
   explicit SecretValues(const Variables& variables);
 
   void add(std::string_view secret);
+  bool are_in(std::string_view text) const;
   /// With *** for each.
   std::string hide(std::string_view text) const;
 
