@@ -4,9 +4,25 @@
 namespace samovar {
 namespace {
 
+/// Failures are reported without an exception, since ISERR(VALUE(...)) is the usual test for a number.
+Column read_numbers(const Operands& in) {
+  ColumnBuilder numbers(Type::BigNumber);
+  for (std::size_t row = 0; row < in.rows; ++row) {
+    if (in[0].is_null(row)) {
+      numbers.append_null();
+    } else if (const Str text = strip(in[0].cells<Text>()[row].view()); const auto number = Decimal::parse(text)) {
+      numbers.append_cell(number->to_cell(numbers.arena()));
+    } else {
+      numbers.append_null();
+      Blame{in.errors, in.field}.add(row, quote(text) + " is not a number");
+    }
+  }
+  return numbers.finish();
+}
+
 Expression as_decimal(const Expression& value, const Conventions& conventions) {
   switch (value.type()) {
-    case Type::String: return lift([](Str text) { return decimal_of_text(strip(text)); })({value});
+    case Type::String: return Expression::call(Type::BigNumber, read_numbers, {value});
     case Type::Date:
     case Type::Timestamp: return serial_of_date(conventions)({converted(value, Type::Date, conventions)});
     case Type::Boolean:

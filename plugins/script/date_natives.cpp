@@ -44,8 +44,8 @@ class Calendar {
       case Field::Era: return date.year > 0 ? 1 : 0;
       case Field::Year: return date.year_of_era();
       case Field::Month: return date.month - 1;
-      case Field::WeekOfYear: return weeks().week_of_year(day);
-      case Field::WeekOfMonth: return weeks().week_of_month(day);
+      case Field::WeekOfYear: return weeks_of(in).week_of_year(day);
+      case Field::WeekOfMonth: return weeks_of(in).week_of_month(day);
       case Field::DayOfMonth: return date.day;
       case Field::DayOfYear: return day - day_of(date.year, 1, 1) + 1;
       case Field::DayOfWeek: return weekday(day);
@@ -97,6 +97,14 @@ class Calendar {
 
  private:
   static constexpr std::int32_t max_year = 300'000;
+
+  /// The locale's, but for what a script has set on its calendar.
+  WeekRules weeks_of(const Arguments& in) {
+    const auto chosen = [&](std::size_t index, int usual) {
+      return in.flag(index) ? static_cast<int>(std::clamp<std::int64_t>(in.integer(index), 1, 7)) : usual;
+    };
+    return {chosen(3, weeks().first_day), chosen(4, weeks().minimal_days)};
+  }
 
   const TimeZone& zone(const Arguments& in) {
     const std::string id = in.text(0);

@@ -99,10 +99,12 @@ JSValueRef load_runtime(JSContextRef scripts, JSValueRef host) {
 /// The options are the process's, and freeze with its first context.
 JSGlobalContextRef new_context() {
   // By default each look for a stop would come as a signal, and throw the compiled code away. The collector's
-  // usual signal is SIGUSR1, which asks the programs for their status.
-  [[maybe_unused]] static const bool configured = JSConfigureSignalForGC(SIGUSR2) &&
-                                                  jsc_options_set_boolean("usePollingTraps", TRUE) &&
-                                                  jsc_options_set_boolean("useWasm", FALSE);
+  // usual signal is SIGUSR1, which asks the programs for their status. A script's garbage is young and cheap to
+  // collect, so waking other threads for it costs more than it saves.
+  [[maybe_unused]] static const bool configured =
+      JSConfigureSignalForGC(SIGUSR2) && jsc_options_set_boolean("usePollingTraps", TRUE) &&
+      jsc_options_set_boolean("useConcurrentGC", FALSE) && jsc_options_set_uint("numberOfGCMarkers", 1) &&
+      jsc_options_set_boolean("useWasm", FALSE);
   return JSGlobalContextCreate(nullptr);
 }
 

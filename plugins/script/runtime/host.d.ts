@@ -36,7 +36,7 @@ declare const host: {
   decode(bytes: string, encoding: Optional, strict?: boolean): string;
 
   // date_natives.cpp
-  dateField(zone: string, time: number, field: number): number;
+  dateField(zone: string, time: number, field: number, firstWeekday?: number, minimalDays?: number): number;
   makeDate(zone: string, year: number, month: number, day: number, timeOfDay: number): number;
   addToDate(zone: string, time: number, amount: number, unit: number): number;
   firstWeekday(): number;

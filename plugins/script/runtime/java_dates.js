@@ -145,6 +145,8 @@ class JavaCalendar {
   constructor(time, zone = '') {
     this.time = time;
     this.zone = zone;
+    /** Both are 0 for the locale's rule. */
+    this.firstWeekday = this.minimalDays = 0;
     /** The `clockFields` while some are being set, as a day that a month lacks must not carry over yet. */
     this.parts = /** @type {number[] | null} */ (null);
   }
@@ -160,7 +162,12 @@ class JavaCalendar {
   setTime(/** @type {any} */ date) { this.setTimeInMillis(timeOf(date)); }
   getTimeZone() { return new JavaTimeZone(this.zone || host.zones()[0]); }
   setTimeZone(/** @type {JavaTimeZone} */ zone) { this.zone = zone.id; }
-  get(/** @type {number} */ field) { return host.dateField(this.zone, this.getTimeInMillis(), +field); }
+  getFirstDayOfWeek() { return this.firstWeekday || host.firstWeekday(); }
+  setFirstDayOfWeek(/** @type {number} */ weekday) { this.firstWeekday = +weekday; }
+  setMinimalDaysInFirstWeek(/** @type {number} */ days) { this.minimalDays = +days; }
+  get(/** @type {number} */ field) {
+    return host.dateField(this.zone, this.getTimeInMillis(), +field, this.firstWeekday, this.minimalDays);
+  }
   /** Takes a field and its value, or a year, a month, a day and so on. */
   set(/** @type {number[]} */ ...values) {
     const [field, value] = values.map(Math.trunc);
@@ -170,7 +177,7 @@ class JavaCalendar {
       this.parts = this.parts || clockFields.map(part => this.get(part));
       this.parts[clockFields.indexOf(field)] = value;
     } else {
-      const first = host.firstWeekday();
+      const first = this.getFirstDayOfWeek();
       const position = (/** @type {number} */ number) =>
         field === Field.DAY_OF_WEEK ? (number - first + 7) % 7 : number;
       this.add(field, position(value) - position(this.get(field)));
@@ -181,6 +188,9 @@ class JavaCalendar {
     if (unit === undefined) fail(`a calendar cannot change its field ${field}`);
     this.time = host.addToDate(this.zone, this.getTimeInMillis(), field === Field.AM_PM ? 12 * amount : amount, unit);
   }
+  getActualMinimum(/** @type {number} */ field) {
+    return field === Field.DAY_OF_MONTH || field === Field.DAY_OF_YEAR ? 1 : fail('getActualMinimum knows only days');
+  }
   getActualMaximum(/** @type {number} */ field) {
     if (field !== Field.DAY_OF_MONTH && field !== Field.DAY_OF_YEAR) fail('getActualMaximum knows only days');
     const month = field === Field.DAY_OF_YEAR ? 11 : this.get(Field.MONTH);
@@ -189,7 +199,7 @@ class JavaCalendar {
   compareTo(/** @type {JavaCalendar} */ other) { return this.getTime().compareTo(other.getTime()); }
   after(/** @type {JavaCalendar} */ other) { return this.compareTo(other) > 0; }
   before(/** @type {JavaCalendar} */ other) { return this.compareTo(other) < 0; }
-  clone() { return new JavaCalendar(this.getTimeInMillis(), this.zone); }
+  clone() { return Object.assign(new JavaCalendar(this.getTimeInMillis()), this); }
 }
 
 /**

@@ -231,6 +231,9 @@ TEST(Script, JavaClassesCompute) {
   EXPECT_EQ(text_of("var E = Packages.org.pentaho.di.core.encryption.Encr, e = E.encryptPassword('password');"
                     "r = e + E.decryptPassword(e) + E.decryptPasswordOptionallyEncrypted('Encrypted ' + e)"),
             "2be98afc86aa7f2e4bb18bd63c99dbddepasswordpassword");
+  EXPECT_EQ(text_of("var c = new java.util.GregorianCalendar(2021, 0, 3), iso = c.clone(); iso.setFirstDayOfWeek(2);"
+                    "iso.setMinimalDaysInFirstWeek(4); r = iso.clone().get(java.util.Calendar.WEEK_OF_YEAR)"),
+            "53");
   EXPECT_EQ(text_of("r = execProcess('echo a  b;c')"), "a b;c");
 }
 
