@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <chrono>
 
 #include "runner.h"
 #include "samovar/sdk/flow.h"
@@ -16,8 +17,9 @@ void Tab::declare(Options& options) {
 
 namespace {
 
-/// Each further realm takes memory and compiles the script again, which only a long input repays.
-constexpr std::size_t batches_before_sharing = 32;
+/// Each further realm takes memory and compiles the script again, which only a long run repays.
+constexpr std::size_t batches_before_sharing = 128;
+constexpr std::chrono::milliseconds time_before_sharing{400};
 constexpr std::size_t most_realms = 4;
 
 struct ScriptField {
@@ -113,10 +115,15 @@ class ScriptStep : public WithSettings<ScriptSettings> {
                         .reject = [&](const Batch& input, const RowError& error) { streams.reject(input, error); }};
     const auto long_input = static_cast<std::int64_t>(batches_before_sharing * context().batch_rows());
     std::int64_t read = 0;
+    std::chrono::nanoseconds busy{0};
+    bool is_settled = false;
     while (std::optional<Batch> batch = streams.take()) {
       const std::int64_t before = std::exchange(read, read + static_cast<std::int64_t>(batch->rows()));
+      const auto start = std::chrono::steady_clock::now();
       if (!runner->process(std::move(*batch), before, outlet)) return false;
-      if (before >= long_input || read < long_input) continue;
+      busy += std::chrono::steady_clock::now() - start;
+      if (is_settled || (read < long_input && busy < time_before_sharing)) continue;
+      is_settled = true;
       if (const std::size_t realms = realms_for(*runner); realms > 1) {
         return process_in_parallel(std::move(runner), realms, read, program_, streams, context());
       }

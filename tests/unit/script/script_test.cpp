@@ -313,7 +313,7 @@ TEST(Script, ARejectedRowLeavesNothingInTheOthers) {
 /// Enough rows for several realms to share them, in batches of two.
 Batch many_rows() {
   Rows rows;
-  for (int n = 0; n < 100; ++n) rows.push_back({n, n % 7 == 0 ? Value() : Value(n % 3 == 0 ? "é" : "x")});
+  for (int n = 0; n < 300; ++n) rows.push_back({n, n % 7 == 0 ? Value() : Value(n % 3 == 0 ? "é" : "x")});
   return batch_of("n Integer, s String", rows);
 }
 
@@ -363,9 +363,9 @@ TEST(Script, AScriptThatCanSeeAnEarlierRowKeepsToOneRealm) {
 
 TEST(Script, AFailureAmongRealmsEndsTheStepAtItsRow) {
   TestFlow flow({.batch_rows = 2});
-  scripted(flow, options(tab("if (n == 81) throw 'no'; while (n > 81);")), many_rows());
+  scripted(flow, options(tab("if (n == 281) throw 'no'; while (n > 281);")), many_rows());
   EXPECT_THAT(flow.run().error.value().cause(), HasSubstr("line 1 of 'main': no"));
-  EXPECT_EQ(flow.rows("script").size(), 81);
+  EXPECT_EQ(flow.rows("script").size(), 281);
 }
 
 TEST(Script, AnEndlessScriptStops) {
