@@ -99,6 +99,14 @@ class RoundTrips(DatabaseTest):
         self.assertEqual(copied, self.rows("sent"))
         self.assertEqual(copied[0][:3], [3, 1.1, "10.0.0.1"])
 
+    def test_text_output_pads_to_a_column_of_postgresql_but_not_of_mysql(self) -> None:
+        for kind, text in ("postgresql", "ab  \n"), ("mariadb", "ab\n"):
+            with self.subTest(kind):
+                self.use(kind, "CREATE TABLE t (s varchar(4)); INSERT INTO t VALUES ('ab')")
+                file = tags(format="UNIX", header="N") + f"<file>{tags(name='out.txt')}</file>"
+                self.run_flow({"read": read("SELECT s FROM t"), "write": ("TextFileOutput", file)})
+                self.assertEqual(self.read("out.txt"), text)
+
     def test_jdbc_escapes(self) -> None:
         sql = ("SELECT {fn UCASE({fn ifnull(NULL, '{d x}')})}, { fn year ({d '2024-02-29'}) } + 0,"
                " {ts '2024-02-29 01:02:03'} FROM {oj t LEFT JOIN t u ON t.n = u.n}"
@@ -151,6 +159,14 @@ class Writing(DatabaseTest):
                 self.assertEqual([row[0] for row in self.rows("load")], good)
                 self.assertEqual(len(self.rows("rejected")), len(keys) - len(good))
                 self.assertEqual(self.sql("SELECT n FROM t ORDER BY n"), [str(key) for key in sorted(good)])
+
+    def test_a_rare_bad_row_leaves_the_others_to_copy(self) -> None:
+        self.use("postgresql", "CREATE TABLE t (n int CHECK (n % 700 <> 0))")
+        self.run_flow({"read": read(numbers(5000)), "load": load("t")}, rejects="load")
+        self.assertEqual([row[0] for row in self.rows("rejected")], list(range(700, 5000, 700)))
+        rows, commands = self.sql("SELECT count(*), count(DISTINCT (xmin::text, cmin::text)) FROM t")[0].split("|")
+        self.assertEqual(rows, "4993")
+        self.assertLess(int(commands), 400)
 
     def test_a_failure_keeps_whole_commits_and_counts_them(self) -> None:
         for kind in KINDS:
@@ -290,6 +306,16 @@ class Connections(DatabaseTest):
                 log = self.pan(flow, "-level=Rowlevel", code=3)
                 self.assertIn("connection", log)
                 self.assertNotIn("ss'w", log)
+
+    def test_a_refused_login_fails_a_lookup_at_its_start_and_a_writer_when_it_runs(self) -> None:
+        self.use("mariadb")
+        self.definition["password"] = "wrong"
+        keyed = f"<lookup><table>t</table><key>{tags(name='n', field='n')}</key></lookup>"
+        for step, code in [(load("t"), 1), (on_database("Delete", keyed), 1), (on_database("DBLookup", keyed), 3),
+                           (on_database("TableExists", tablenamefield="n", resultfieldname="r"), 1)]:
+            for rows in grid("n Integer", [[1]]), grid("n Integer", []), grid("other Integer", []):
+                with self.subTest(step[0], rows=rows):
+                    self.assertIn("Access denied", self.run_flow({"rows": rows, "it": step}, code=code))
 
     def test_an_unsupported_type_is_refused_by_name(self) -> None:
         self.use("sqlite")

@@ -4,10 +4,11 @@
 
 namespace samovar::database {
 
-Commits::Commits(Connection& connection, std::int64_t size, Zero zero)
-    : connection_(connection), size_(connection.is_shared() ? 0 : size) {
-  if (size > 0 || zero == Zero::OneTransaction) connection.begin();
-  if (size > 0) connection.allow_early_commits();
+void Commits::start() {
+  connection_.open();
+  if (size_ > 0 || zero_ == Zero::OneTransaction) connection_.begin();
+  if (size_ > 0) connection_.allow_early_commits();
+  if (connection_.is_shared()) size_ = 0;
 }
 
 std::size_t Commits::room() const { return size_ > 0 ? size_ - pending_ : INT32_MAX; }
@@ -33,6 +34,7 @@ void Commits::finish() {
 }
 
 void Commits::guard(const std::function<void()>& work) {
+  if (!std::exchange(started_, true)) start();
   try {
     work();
   } catch (const Error& error) {

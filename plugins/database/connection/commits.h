@@ -13,8 +13,8 @@ class Commits {
   /// What a commit size of 0 or less means to the step.
   enum class Zero { OneTransaction, Autocommit };
 
-  /// Starts the transaction, if there is to be one. The connection is open.
-  Commits(Connection& connection, std::int64_t size, Zero zero);
+  /// The first `guard` connects, and starts the transaction if there is to be one.
+  Commits(Connection& connection, std::int64_t size, Zero zero) : connection_(connection), size_(size), zero_(zero) {}
 
   /// How many more rows may be written before a commit is due; at least 1.
   std::size_t room() const;
@@ -33,10 +33,13 @@ class Commits {
   void guard(const std::function<void()>& work);
 
  private:
+  void start();
   void commit();
 
   Connection& connection_;
   std::int64_t size_;
+  Zero zero_;
+  bool started_ = false;
   std::int64_t pending_ = 0;
   std::int64_t committed_ = 0;
   bool committing_ = false;

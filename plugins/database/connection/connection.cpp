@@ -116,11 +116,13 @@ class Connection::TableInserter : public Inserter {
   }
 
   RowErrors insert_each(const Batch& rows, OnRefusal on_refusal) override {
-    if (has_loader(rows) && facts_.transactional && facts_.plain && facts_.repeatable) {
-      bool loaded = false;
-      if (!connection_.attempt([&] { loaded = load(rows); }) && loaded) return {};
-    }
-    return statement_.run_each(rows, on_refusal).refused;
+    std::size_t loaded = 0;
+    if (has_loader(rows) && facts_.transactional && facts_.plain && facts_.repeatable) loaded = load_leading(rows);
+    RowErrors refused;
+    if (loaded == rows.rows()) return refused;
+    const Outcome outcome = statement_.run_each(rows.slice(loaded, rows.rows() - loaded), on_refusal);
+    for (const RowError& error : outcome.refused.list()) refused.add(loaded + error.row, "", error.message);
+    return refused;
   }
 
  private:
@@ -132,6 +134,15 @@ class Connection::TableInserter : public Inserter {
           [&] { loader_ = connection_.session_->bulk_loader(table_, columns_, statement_.rules().fields(), facts_); });
     }
     return loader_ != nullptr;
+  }
+
+  /// Loads all rows, or else those before the one that the server refuses, or none. Returns how many.
+  std::size_t load_leading(const Batch& rows) {
+    bool loaded = false;
+    if (!connection_.attempt([&] { loaded = load(rows); })) return loaded ? rows.rows() : 0;
+    const std::size_t sound = loader_->rows_before_refusal();
+    constexpr std::size_t worth_a_second_load = 32;
+    return sound >= worth_a_second_load && sound < rows.rows() ? load_leading(rows.slice(0, sound)) : 0;
   }
 
   bool load(const Batch& rows) {

@@ -28,8 +28,8 @@ void declare_connection(Options& options, std::string& name, Options::Key key = 
 /// Under `unique_connections` all steps of a transformation share one session and one transaction, which ends with the
 /// run: `begin`, `commit` and `rollback` then do nothing, and each call below has the session to itself.
 ///
-/// A step makes one in its constructor and calls `open` from Step::open. Its `bind` may ask the server if `is_open()`,
-/// and otherwise returns nothing where only the server can tell.
+/// A step makes one in its constructor and calls `open` or `open_later` from Step::open. Its `bind` may ask the server
+/// if `is_in_use()`, and otherwise returns nothing where only the server can tell.
 class Connection {
  public:
   /// Looks the definition up, without connecting. Throws if there is none, or if its type is not supported.
@@ -46,6 +46,9 @@ class Connection {
   void open();
   /// Connects with a session of its own, even under `unique_connections`.
   void open_apart();
+  /// Leaves connecting to the first call. Most of Kettle's steps do, so a refused login is exit code 1 and not 3.
+  void open_later() { opens_later_ = true; }
+  bool is_in_use() const { return opens_later_ || is_open(); }
   bool is_open() const { return session_ != nullptr; }
   bool is_shared() const { return shared_; }
 
@@ -112,6 +115,7 @@ class Connection {
   Context& context_;
   std::shared_ptr<const Definition> definition_;
   std::shared_ptr<Session> session_;
+  bool opens_later_ = false;
   bool shared_ = false;
   std::shared_ptr<FileWriters> writers_;
   std::unique_ptr<Canceller> canceller_;

@@ -16,6 +16,8 @@ class BulkLoader {
   virtual ~BulkLoader() = default;
   /// Returns false, having sent nothing, if INSERT might treat one of the values differently.
   virtual bool load(const Batch& rows) = 0;
+  /// After a refusal, how many rows came before the one that the server named; 0 if it named none.
+  virtual std::size_t rows_before_refusal() const { return 0; }
 };
 
 class FileWriters;
@@ -81,7 +83,7 @@ class Session {
   /// SQLite only: see FileWriters. If the commit fails, the transaction goes on or its owner is told.
   virtual void commit_early() noexcept {}
   virtual bool was_committed_early() const { return false; }
-  virtual void set_writers(std::shared_ptr<FileWriters> /*writers*/) {}
+  virtual void set_writers(const std::shared_ptr<FileWriters>& /*writers*/) {}
 
   /// Savepoints nest, and each of the two later calls ends the innermost.
   virtual void set_savepoint();

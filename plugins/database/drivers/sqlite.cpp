@@ -78,7 +78,7 @@ class SqliteSession final : public Session {
   }
 
   bool was_committed_early() const override { return committed_early_; }
-  void set_writers(std::shared_ptr<FileWriters> writers) override { writers_ = std::move(writers); }
+  void set_writers(const std::shared_ptr<FileWriters>& writers) override { writers_ = writers; }
   void rollback() override {
     if (is_in_transaction()) command("ROLLBACK");
   }

@@ -32,6 +32,8 @@ class DbJoin : public ConnectedStep<DbJoinSettings> {
       .error_code = "DBJOIN001"};
   using ConnectedStep::ConnectedStep;
 
+  void open() override { connection().open(); }
+
   std::optional<RowMeta> bind(Binding& binding) override {
     parameters_ = {binding.input(), binding.input().indexes_of(settings().parameters)};
     if (!connection().is_open()) return {};

@@ -85,6 +85,8 @@ class DbLookup : public ConnectedStep<DbLookupSettings> {
       .error_code = "DBLOOKUPD001"};
   using ConnectedStep::ConnectedStep;
 
+  void open() override { connection().open(); }
+
   std::optional<RowMeta> bind(Binding& binding) override {
     Select select{{}, bind_keys(settings().keys, binding.input()), settings().order_by, settings().must_be_one};
     if (!connection().is_open()) return {};

@@ -55,7 +55,7 @@ class DimensionLookup : public WithSettings<DimensionSettings, KeyedStep> {
  private:
   std::optional<RowMeta> bind_reader(RowMeta output, const ValueMeta& key) {
     Select select{{settings().key_column}, settings().version_keys(*dated_, dated_->size() - 1)};
-    if (!connection().is_open()) return {};
+    if (!connection().is_in_use()) return {};
     Table table(connection(), table_name(settings().schema, settings().table));
     const Layout columns = table.describe();
     RowMeta result({key});

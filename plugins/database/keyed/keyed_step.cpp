@@ -46,7 +46,7 @@ void KeyedStep::use_fields(const std::vector<std::size_t>& fields) {
 }
 
 void KeyedStep::open() {
-  connection_->open();
+  connection_->open_later();
   commits_.emplace(*connection_, manner_.commit_size, Commits::Zero::Autocommit);
 }
 

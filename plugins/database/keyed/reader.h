@@ -22,12 +22,15 @@ class Reader {
   const Lookup& lookup() const { return lookup_; }
 
  private:
+  Matches find_distinct(const Batch& rows);
+
   StepContext& context_;
   Table table_;
   Select select_;
   Layout result_;
   bool load_all_;
   Lookup lookup_;
+  KeyEncoder keys_;
   std::optional<RowCache> cache_;
   std::optional<LoadedTable> loaded_;
 };

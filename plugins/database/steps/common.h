@@ -9,14 +9,18 @@
 /// What several database steps have in common.
 namespace samovar::database {
 
-/// A step with one connection, named by the `connection` of its settings and open from initialisation on.
+/// A step with one connection, named by the `connection` of its settings.
 template <class StepSettings, class Kind = Step>
 class ConnectedStep : public WithSettings<StepSettings, Kind> {
  public:
   ConnectedStep(const StepSettings& settings, StepContext& context)
       : WithSettings<StepSettings, Kind>(settings, context), connection_(context, settings.connection) {}
 
-  void open() override { connection_.open(); }
+  void open() override { connection_.open_later(); }
+  /// A refused login fails the step even if no row came.
+  void close() override {
+    if (connection_.is_in_use()) connection_.open();
+  }
 
  protected:
   Connection& connection() { return connection_; }

@@ -72,7 +72,6 @@ class DbProc : public ConnectedStep<DbProcSettings> {
   }
 
   void open() override {
-    connection().open();
     commits_.emplace(connection(), 0,
                      settings().autocommit ? Commits::Zero::Autocommit : Commits::Zero::OneTransaction);
   }

@@ -33,7 +33,7 @@ class DynamicSqlRow : public ConnectedStep<DynamicSqlRowSettings, RowStep> {
   std::optional<RowMeta> bind(Binding& binding) override {
     field_ = binding.input().index_of(settings().field);
     formatter_.emplace(binding.input()[field_], conventions());
-    if (!connection().is_open()) return {};
+    if (!connection().is_in_use()) return {};
     added_ = connection().describe(expanded(settings().sql.raw));
     RowMeta fields = binding.input();
     for (const ValueMeta& field : *added_) fields.add(field);

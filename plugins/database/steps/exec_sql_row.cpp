@@ -32,10 +32,7 @@ class ExecSqlRow : public ConnectedStep<ExecSqlRowSettings, RowStep> {
                                      .writes = true};
   using ConnectedStep::ConnectedStep;
 
-  void open() override {
-    connection().open();
-    commits_.emplace(connection(), settings().commit, Commits::Zero::Autocommit);
-  }
+  void open() override { commits_.emplace(connection(), settings().commit, Commits::Zero::Autocommit); }
 
   std::optional<RowMeta> bind(Binding& binding) override {
     field_ = binding.input().index_of(settings().field);

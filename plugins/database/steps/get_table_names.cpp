@@ -97,7 +97,7 @@ class GetTableNames : public ConnectedStep<GetTableNamesSettings, RowStep> {
   void open() override {
     if (settings().name_field.empty()) fail(ErrorKind::Invalid, "the field for the names has no name");
     if (settings().includes == std::array<bool, KindCount>{}) fail(ErrorKind::Invalid, "no kind of object is chosen");
-    connection().open();
+    connection().open_later();
   }
 
   std::optional<RowMeta> bind(Binding& binding) override {

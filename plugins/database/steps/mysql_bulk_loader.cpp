@@ -53,7 +53,6 @@ class MysqlBulkLoader : public ConnectedStep<MysqlBulkLoaderSettings> {
   }
 
   void open() override {
-    connection().open();
     commits_.emplace(connection(), context().expand_integer(settings().bulk_size, "the bulk size", 0),
                      Commits::Zero::OneTransaction);
   }

@@ -85,7 +85,6 @@ class PgBulkLoader : public ConnectedStep<PgBulkLoaderSettings> {
     std::vector<std::string> columns;
     for (const PgMapping& mapping : settings().mappings) columns.push_back(dialect().quote(mapping.column));
     const std::string sql = fmt::format("COPY {} ({}) FROM STDIN WITH CSV", table, join(columns, ", "));
-    connection().open();
     if (equals_ignoring_case(context().expand(settings().action), "truncate")) truncate_table(connection(), table);
     Commits commits(connection(), 0, Commits::Zero::OneTransaction);
     commits.guard([&] {

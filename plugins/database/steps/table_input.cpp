@@ -102,7 +102,12 @@ class TableInput : public ConnectedStep<TableInputSettings> {
     // SQLite and MySQL may type a column by its values, so the first query with rows decides.
     if (!has_rows_) {
       std::vector<ValueMeta> fields(shown.fields().begin(), shown.fields().end());
-      for (ValueMeta& field : fields) field.origin = context().name();
+      // Kettle gives the Strings of these types no length here, so text output does not pad them.
+      const bool drops_lengths = dialect().type == "MYSQL" || dialect().type == "MARIADB";
+      for (ValueMeta& field : fields) {
+        field.origin = context().name();
+        if (drops_lengths && field.type == Type::String) field.length = -1;
+      }
       layout_ = make_layout(RowMeta(std::move(fields)));
     }
     while (const auto batch = cursor.next()) {

@@ -80,12 +80,10 @@ class TableOutput : public ConnectedStep<TableOutputSettings> {
     schema_ = context().expand(settings().schema);
     table_ = context().expand(settings().table);
     if (table_.empty() && !settings().table_in_field) fail(ErrorKind::Invalid, "no table is named");
-    connection().open();
     commits_.emplace(connection(), size, size < 0 ? Commits::Zero::Autocommit : Commits::Zero::OneTransaction);
     // A later step may rely on finding the rows that it gets in the table.
     const bool savepoints = dialect().family == Family::PostgreSql && context().has_error_hop();
-    holds_rows_ =
-        settings().use_batch && size > 0 && !settings().return_keys && !connection().is_shared() && !savepoints;
+    holds_rows_ = settings().use_batch && size > 0 && !settings().return_keys && !savepoints;
   }
 
   std::optional<RowMeta> bind(Binding& binding) override {
@@ -107,6 +105,7 @@ class TableOutput : public ConnectedStep<TableOutputSettings> {
 
   void run(Streams& streams) override {
     commits_->guard([&] {
+      holds_rows_ = holds_rows_ && !connection().is_shared();
       std::optional<Batch> input = take_ready(streams, context(), context().batch_rows());
       truncate_once();
       joins_commits_ = input && input->rows() >= many_rows && can_join_commits();

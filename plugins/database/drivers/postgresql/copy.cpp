@@ -170,6 +170,8 @@ class CopyLoader : public BulkLoader {
     return true;
   }
 
+  std::size_t rows_before_refusal() const override { return std::max<std::size_t>(session_.refused_line(), 1) - 1; }
+
  private:
   bool encode(const Batch& rows) {
     std::vector<ParameterColumn> columns = ParameterColumn::all(rows, session_.zone());

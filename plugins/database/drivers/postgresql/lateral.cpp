@@ -72,6 +72,8 @@ std::optional<std::string> PostgresqlSession::query_for_arrays(const std::string
                        limit > 0 ? std::to_string(limit) : "ALL");
   };
   const double plain_cost = total_cost(plan_of(*this, limited(join(pieces, "?")), sample, false));
+  // A slow query gains nothing, and a batch of them would count as one towards the time-out.
+  if (plain_cost > 20 * round_trip_cost) return {};
   for (std::size_t mark = 0; mark < names.size(); ++mark) pieces[mark] += " samovar_rows." + names[mark];
   std::string lateral = fmt::format(
       "SELECT found.*, samovar_row FROM unnest({}) WITH ORDINALITY AS samovar_rows({}, samovar_row), LATERAL ({}) "

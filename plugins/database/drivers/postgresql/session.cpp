@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 
 #include <array>
+#include <charconv>
 
 #include "connection/sql_text.h"
 #include "drivers/postgresql/values.h"
@@ -52,6 +53,16 @@ std::string zone_name(const TimeZone& zone) {
 std::string_view field_of(const PGresult* reply, int code) {
   const char* text = PQresultErrorField(reply, code);
   return text != nullptr ? text : "";
+}
+
+/// From "COPY orders, line 7, column total".
+std::size_t line_in(std::string_view context) {
+  constexpr std::string_view label = ", line ";
+  std::size_t line = 0;
+  if (const std::size_t at = context.find(label); at != std::string_view::npos) {
+    std::from_chars(context.data() + at + label.size(), context.data() + context.size(), line);
+  }
+  return line;
 }
 
 /// Whether the state is about the connection, the transaction, resources or an operator, and not about the statement.
@@ -106,7 +117,7 @@ bool PostgresqlSession::reset() {
   return true;
 }
 
-Reply PostgresqlSession::checked(PGresult* reply) const {
+Reply PostgresqlSession::checked(PGresult* reply) {
   Reply owned(reply);
   const ExecStatusType status = PQresultStatus(reply);
   if (status != PGRES_FATAL_ERROR && status != PGRES_BAD_RESPONSE) return owned;
@@ -118,11 +129,12 @@ Reply PostgresqlSession::checked(PGresult* reply) const {
   for (const int code : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
     if (!field_of(reply, code).empty()) message += fmt::format(" ({})", field_of(reply, code));
   }
+  refused_line_ = line_in(field_of(reply, PG_DIAG_CONTEXT));
   const std::string_view state = field_of(reply, PG_DIAG_SQLSTATE);
   throw Error(is_outage(state) || PQstatus(handle_) != CONNECTION_OK ? ErrorKind::Io : ErrorKind::Data, message);
 }
 
-void PostgresqlSession::check_sent(int status) const {
+void PostgresqlSession::check_sent(int status) {
   if (status != 1) checked(nullptr);
 }
 

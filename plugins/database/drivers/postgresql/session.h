@@ -42,9 +42,11 @@ class PostgresqlSession final : public Session {
   /// Has the server plan anew after so many rows. A plan that was made for a small table would scan it as it grows.
   void age_plans(std::size_t rows);
   /// Throws unless the reply tells of success.
-  Reply checked(PGresult* reply) const;
+  Reply checked(PGresult* reply);
+  /// The line of COPY's data that the last failure named, or 0.
+  std::size_t refused_line() const { return refused_line_; }
   /// For libpq's calls that return 1 once they have sent something.
-  void check_sent(int status) const;
+  void check_sent(int status);
   /// Reads and drops replies until the server is ready again, and throws the first failure among them.
   void finish_replies();
   /// Prepares the statement under the name, which may be empty, and returns its description.
@@ -62,6 +64,7 @@ class PostgresqlSession final : public Session {
   int socket_;
   std::size_t statements_ = 0;
   std::size_t rows_since_planning_ = 0;
+  std::size_t refused_line_ = 0;
   std::string retired_;
   std::vector<std::string> owed_;
 };
