@@ -4,6 +4,7 @@ import os
 import random
 import re
 import signal
+import socket
 import subprocess
 from decimal import Decimal
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 from runner.databases import Mariadb, Postgresql
 
 from .database import KINDS, DatabaseTest, Step, grid, on_database, tags
+from .harness import PATIENCE
 from .scheduler import wait_until
 from .test_kitchen import job
 
@@ -258,6 +260,19 @@ class Outages(DatabaseTest):
                 process.send_signal(signal.SIGTERM)
                 self.assertIn("stopped", process.communicate()[0])
                 wait_until(lambda: self.sql(busy) == ["0"])
+
+    def test_a_stop_does_not_wait_for_a_server_that_never_greets(self) -> None:
+        self.environment["SAMOVAR_VAR_SAMOVAR_DB_CONNECT_TIMEOUT"] = "600"
+        self.use("sqlite")
+        for kind in "POSTGRESQL", "MYSQL":
+            for step in read("SELECT 1"), on_database("ExecSQL", sql="SELECT 1"):
+                with self.subTest(kind, step=step[0]), socket.create_server(("127.0.0.1", 0)) as silent:
+                    self.definition |= {"type": kind, "port": str(silent.getsockname()[1])}
+                    process = self.start("pan", self.write_flow({"it": step}))
+                    silent.settimeout(PATIENCE)
+                    with silent.accept()[0]:
+                        process.send_signal(signal.SIGTERM)
+                        self.assertIn("stopped", process.communicate()[0])
 
     def test_a_stuck_run_names_its_statement_but_no_password(self) -> None:
         self.use("sqlite")

@@ -182,14 +182,14 @@ void Connection::use_database(const std::string& database) {
 
 void Connection::open() {
   if (is_open()) return;
-  session_ = shared_session(context_.execution(), definition_);
+  session_ = shared_session(context_, definition_);
   shared_ = is_open();
   open_apart();
 }
 
 void Connection::open_apart() {
   const Activity activity(&context_, "connecting to " + definition_->name);
-  if (!is_open()) session_ = lease_session(context_.execution(), definition_);
+  if (!is_open()) session_ = lease_session(context_, definition_);
   if (!shared_ && dialect().driver == Driver::Sqlite) {
     writers_ = context_.execution().root().shared<FileWriters>("database writers " + definition_->database);
     session_->set_writers(writers_);

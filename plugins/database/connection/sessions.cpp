@@ -3,8 +3,11 @@
 #include <soci/error.h>
 
 #include <algorithm>
+#include <future>
+#include <thread>
 
 #include "connection/sql_text.h"
+#include "samovar/sdk/context.h"
 #include "samovar/sdk/run_hooks.h"
 #include "samovar/sdk/strings.h"
 
@@ -40,6 +43,23 @@ std::unique_ptr<Session> connect(const std::shared_ptr<const Definition>& defini
   } catch (const Error& error) {
     fail_to_open(*definition, error.cause());
   }
+}
+
+/// The client libraries cannot break off connecting, so a stop leaves that to end on a thread that shares nothing.
+std::unique_ptr<Session> connect_unless_stopped(const Context& context,
+                                                const std::shared_ptr<const Definition>& definition) {
+  if (definition->dialect.driver == Driver::Sqlite) return connect(definition);
+  std::packaged_task<std::unique_ptr<Session>()> task([definition] { return connect(definition); });
+  auto session = task.get_future();
+  std::thread thread(std::move(task));
+  try {
+    while (session.wait_for(std::chrono::milliseconds(400)) != std::future_status::ready) context.check_stop();
+  } catch (const Interrupted&) {
+    thread.detach();
+    throw;
+  }
+  thread.join();
+  return session.get();
 }
 
 void set_up(Session& session) {
@@ -113,12 +133,13 @@ void release(std::unique_ptr<Session> session, const std::shared_ptr<Pool>& pool
 /// The sessions of a transformation that is one transaction.
 class Transaction {
  public:
-  std::shared_ptr<Session> session(Execution& owner, const std::shared_ptr<const Definition>& definition) {
+  std::shared_ptr<Session> session(Context& context, Execution& owner,
+                                   const std::shared_ptr<const Definition>& definition) {
     const std::lock_guard lock(mutex_);
     for (const auto& session : sessions_) {
       if (session->definition().identity() == definition->identity()) return session;
     }
-    std::shared_ptr<Session> session = lease_session(owner, definition);
+    std::shared_ptr<Session> session = lease_session(context, definition);
     session->set_autocommit(false);
     if (sessions_.empty()) at_end(owner, [this](bool success) { end(success); });
     return sessions_.emplace_back(std::move(session));
@@ -155,11 +176,12 @@ bool is_one_transaction(const Execution* execution) {
 
 }
 
-std::shared_ptr<Session> lease_session(Execution& execution, const std::shared_ptr<const Definition>& definition) {
+std::shared_ptr<Session> lease_session(Context& context, const std::shared_ptr<const Definition>& definition) {
+  Execution& execution = context.execution();
   const std::shared_ptr<Pool> pool = pool_of(execution);
   std::unique_ptr<Session> session = pool->take(definition->identity());
   if (!session || !succeeds([&] { set_up(*session); })) {
-    session = connect(definition);
+    session = connect_unless_stopped(context, definition);
     set_up(*session);
   }
   const bool reuses = (execution.parent() != nullptr || execution.flow().is_job) &&
@@ -169,11 +191,11 @@ std::shared_ptr<Session> lease_session(Execution& execution, const std::shared_p
           }};
 }
 
-std::shared_ptr<Session> shared_session(Execution& execution, const std::shared_ptr<const Definition>& definition) {
-  if (!is_one_transaction(&execution)) return {};
-  Execution* owner = &execution;
+std::shared_ptr<Session> shared_session(Context& context, const std::shared_ptr<const Definition>& definition) {
+  Execution* owner = &context.execution();
+  if (!is_one_transaction(owner)) return {};
   while (is_one_transaction(owner->parent())) owner = owner->parent();
-  return owner->shared<Transaction>("database transaction")->session(*owner, definition);
+  return owner->shared<Transaction>("database transaction")->session(context, *owner, definition);
 }
 
 void close_idle_sessions(Execution& execution) { pool_of(execution)->clear(); }
