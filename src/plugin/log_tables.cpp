@@ -34,7 +34,6 @@ RunRecord& run_record(Execution& execution) {
 
 std::unique_ptr<RunLog> begin_run_log(Execution& execution) {
   const bool is_job = execution.flow().is_job;
-  warn_if_defined(execution, "channel", "CHANNEL");
   if (!is_job) {
     warn_if_defined(execution, "perf", "TRANS_PERFORMANCE");
     warn_if_defined(execution, "metrics", "METRICS");
@@ -42,8 +41,9 @@ std::unique_ptr<RunLog> begin_run_log(Execution& execution) {
   const LogTablePlace whole = is_job ? place_of(execution, "job", "JOB") : place_of(execution, "trans", "TRANS");
   const LogTablePlace parts =
       is_job ? place_of(execution, "jobentry", "JOBENTRY") : place_of(execution, "step", "STEP");
-  if (!whole && !parts) return {};
-  return execution.engine().registry().get<LogTables>().begin(execution, whole, parts);
+  const LogTablePlace channels = place_of(execution, "channel", "CHANNEL");
+  if (!whole && !parts && !channels) return {};
+  return execution.engine().registry().get<LogTables>().begin(execution, {whole, parts, channels});
 }
 
 }

@@ -420,16 +420,23 @@ class Connections(DatabaseTest):
         counters = "".join(f"LINES_{name} int, " for name in "READ WRITTEN UPDATED INPUT OUTPUT REJECTED".split())
         dates = "".join(f"{name}DATE {{time}}, " for name in "START END LOG DEP REPLAY".split())
         info = (f"<log><trans-log-table>{tags(connection='db', table='runs')}</trans-log-table>"
-                f"<channel-log-table>{tags(connection='db', table='channels')}</channel-log-table></log>")
+                f"<channel-log-table>{tags(connection='db', table='channels')}</channel-log-table>"
+                f"<perf-log-table>{tags(connection='db', table='samples')}</perf-log-table></log>")
+        objects = ", ".join(f"{name} text" for name in "CHANNEL_ID LOGGING_OBJECT_TYPE OBJECT_NAME OBJECT_COPY FILENAME"
+                            " REPOSITORY_DIRECTORY OBJECT_ID OBJECT_REVISION PARENT_CHANNEL_ID ROOT_CHANNEL_ID".split())
         for kind in KINDS:
             with self.subTest(kind):
                 typed_dates = dates.format(time="datetime(3)" if kind == "mariadb" else "timestamp")
                 self.use(kind, "CREATE TABLE runs (ID_BATCH int, CHANNEL_ID text, TRANSNAME text, STATUS text,"
                          f" {counters}{typed_dates}ERRORS int, LOG_FIELD text)")
+                self.sql(f"CREATE TABLE channels (ID_BATCH int, LOG_DATE timestamp, {objects})")
                 runs = []
                 for _ in range(2):
                     log = self.run_flow({"facts": ("SystemInfo", f"<fields>{facts}</fields>")}, info)
                     runs += self.rows("facts")
-                self.assertRegex(log, "channel log table .channels. is not written")
+                self.assertRegex(log, "perf log table .samples. is not written")
+                channels = self.sql("SELECT c.ID_BATCH, LOGGING_OBJECT_TYPE, OBJECT_NAME FROM channels c JOIN runs r"
+                                    " ON r.CHANNEL_ID = coalesce(PARENT_CHANNEL_ID, c.CHANNEL_ID) ORDER BY 1, 2")
+                self.assertEqual(channels, ["0|STEP|facts", "0|TRANS|main", "1|STEP|facts", "1|TRANS|main"])
                 self.assertEqual([runs[0][0], runs[1][0], runs[1][1]], [0, 1, runs[0][2]])
                 self.assertEqual(self.sql("SELECT STATUS FROM runs"), ["end", "end"])

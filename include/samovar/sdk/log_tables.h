@@ -47,9 +47,13 @@ class LogTables : public Service {
  public:
   static constexpr std::string_view id = "log tables";
 
-  /// Fills the run's record and writes its first row, or throws. `parts` is for steps or entries. Either may be false.
-  virtual std::unique_ptr<RunLog> begin(Execution& execution, const LogTablePlace& whole,
-                                        const LogTablePlace& parts) = 0;
+  /// Any of them may be false. `parts` is for steps or entries.
+  struct Places {
+    LogTablePlace whole, parts, channels;
+  };
+
+  /// Fills the run's record and writes its first row, or throws.
+  virtual std::unique_ptr<RunLog> begin(Execution& execution, const Places& places) = 0;
 };
 
 /// For a run that has just begun. Null, with no plugin loaded, unless it has a log table of a kind that is written.

@@ -17,6 +17,12 @@ std::vector<LogTable::Field> LogTable::usual_fields(Kind kind) {
   const bool is_whole = kind == Kind::Trans || kind == Kind::Job;
   add(Type::Integer, {kind == Kind::Job ? "ID_JOB" : "ID_BATCH"});
   add(Type::String, {"CHANNEL_ID"});
+  if (kind == Kind::Channel) {
+    add(Type::Date, {"LOG_DATE"});
+    add(Type::String, {"LOGGING_OBJECT_TYPE", "OBJECT_NAME", "OBJECT_COPY", "REPOSITORY_DIRECTORY", "FILENAME",
+                       "OBJECT_ID", "OBJECT_REVISION", "PARENT_CHANNEL_ID", "ROOT_CHANNEL_ID"});
+    return fields;
+  }
   if (is_whole) {
     add(Type::String, {kind == Kind::Job ? "JOBNAME" : "TRANSNAME", "STATUS"});
   } else {

@@ -9,10 +9,10 @@
 
 namespace samovar::database {
 
-/// One of the four kinds of log table, with the columns that the flow's file chooses.
+/// One of the five kinds of log table, with the columns that the flow's file chooses.
 class LogTable {
  public:
-  enum class Kind { Trans, Step, Job, Entry };
+  enum class Kind { Trans, Step, Job, Entry, Channel };
   /// By Kettle's ids for the fields. A missing value is null.
   using Record = std::map<std::string_view, Value>;
 

@@ -47,6 +47,11 @@ std::string new_channel_id() {
                      random() >> 20, random(), random() >> 16);
 }
 
+/// The id of a run, or of the nth of its steps or entries, in all log tables.
+std::string channel_of(Execution& run, std::optional<std::size_t> part = {}) {
+  return *run.shared<std::string>(part ? fmt::format("log channel {}", *part) : "log channel", new_channel_id());
+}
+
 std::string host_name() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
@@ -65,11 +70,12 @@ void add_counters(Record& record, const Counters& counters) {
 
 class TableRunLog final : public RunLog {
  public:
-  TableRunLog(Execution& execution, const LogTablePlace& whole, const LogTablePlace& parts)
+  TableRunLog(Execution& execution, const LogTables::Places& places)
       : context_(execution),
         job_(dynamic_cast<const Job*>(&execution)),
-        whole_(job_ != nullptr ? LogTable::Kind::Job : LogTable::Kind::Trans, whole, context_),
-        parts_(job_ != nullptr ? LogTable::Kind::Entry : LogTable::Kind::Step, parts, context_),
+        whole_(job_ != nullptr ? LogTable::Kind::Job : LogTable::Kind::Trans, places.whole, context_),
+        parts_(job_ != nullptr ? LogTable::Kind::Entry : LogTable::Kind::Step, places.parts, context_),
+        channels_(LogTable::Kind::Channel, places.channels, context_),
         record_(run_record(execution)),
         dependency_date_(execution.start_time()),
         recorder_(std::make_shared<LogRecorder>(execution.log().sink())) {
@@ -107,6 +113,7 @@ class TableRunLog final : public RunLog {
     close(parts_, [&](Connection& connection) {
       parts_.insert(connection, job_ != nullptr ? entry_records() : step_records(steps));
     });
+    close(channels_, [&](Connection& connection) { channels_.insert(connection, channel_records(steps)); });
   }
 
  private:
@@ -194,9 +201,9 @@ class TableRunLog final : public RunLog {
     return record;
   }
 
-  Record part_record(Record record) const {
+  Record part_record(std::size_t part, Record record) const {
     record.insert({{"ID_BATCH", record_.batch_id},
-                   {"CHANNEL_ID", new_channel_id()},
+                   {"CHANNEL_ID", channel_of(context_.execution(), part)},
                    {"LOG_DATE", Value::of_date(current_millis())},
                    {parts_.name_id(), context_.name()}});
     return record;
@@ -205,7 +212,8 @@ class TableRunLog final : public RunLog {
   std::vector<Record> step_records(const std::vector<StepStatus>& steps) const {
     std::vector<Record> records;
     for (const StepStatus& step : steps) {
-      records.push_back(part_record({{"STEPNAME", step.step}, {"STEP_COPY", static_cast<std::int64_t>(step.copy)}}));
+      records.push_back(
+          part_record(records.size(), {{"STEPNAME", step.step}, {"STEP_COPY", static_cast<std::int64_t>(step.copy)}}));
       add_counters(records.back(), step.counters);
       if (parts_.has("LOG_FIELD"))
         records.back()["LOG_FIELD"] = log_text(parts_, fmt::format(" - {}.{} - ", step.step, step.copy));
@@ -217,7 +225,7 @@ class TableRunLog final : public RunLog {
   std::vector<Record> entry_records() {
     std::vector<Record> records;
     for (const EntryMeta& entry : job_->meta().entries()) {
-      Record record = part_record(std::move(entries_[records.size()]));
+      Record record = part_record(records.size(), std::move(entries_[records.size()]));
       record.insert({{"JOBENTRYNAME", entry.name},
                      {"RESULT", "false"},
                      {"NR_RESULT_ROWS", 0},
@@ -229,13 +237,40 @@ class TableRunLog final : public RunLog {
     return records;
   }
 
+  /// A row for the run, and one for each of its step copies or entries.
+  std::vector<Record> channel_records(const std::vector<StepStatus>& steps) const {
+    Execution& run = context_.execution();
+    const FlowSource& source = run.flow().source;
+    std::vector<Record> records;
+    const auto add_part = [&](std::string_view type, const std::string& name, const std::string& copy) {
+      records.push_back(part_record(records.size(), {{"LOGGING_OBJECT_TYPE", type},
+                                                     {"OBJECT_NAME", name},
+                                                     {"OBJECT_COPY", copy},
+                                                     {"PARENT_CHANNEL_ID", channel_}}));
+    };
+    for (const StepStatus& step : steps) add_part("STEP", step.step, std::to_string(step.copy));
+    if (job_ != nullptr) {
+      for (const EntryMeta& entry : job_->meta().entries()) add_part("JOBENTRY", entry.name, "");
+    }
+    records.push_back(
+        part_record(records.size(), {{"CHANNEL_ID", channel_},
+                                     {"LOGGING_OBJECT_TYPE", job_ != nullptr ? "JOB" : "TRANS"},
+                                     {"OBJECT_NAME", context_.name()},
+                                     {"REPOSITORY_DIRECTORY", source.repository_directory},
+                                     {"FILENAME", source.file},
+                                     {"PARENT_CHANNEL_ID", run.parent() != nullptr ? channel_of(*run.parent()) : ""}}));
+    for (Record& record : records) record["ROOT_CHANNEL_ID"] = channel_of(run.root());
+    return records;
+  }
+
   RunContext context_;
   const Job* job_;
   LogTable whole_;
   LogTable parts_;
+  LogTable channels_;
   RunRecord& record_;
   std::int64_t dependency_date_;
-  std::string channel_ = new_channel_id();
+  std::string channel_ = channel_of(context_.execution());
   std::shared_ptr<LogRecorder> recorder_;
   std::mutex mutex_;
   std::map<std::size_t, Record> entries_;
@@ -243,8 +278,8 @@ class TableRunLog final : public RunLog {
 
 class DatabaseLogTables : public LogTables {
  public:
-  std::unique_ptr<RunLog> begin(Execution& execution, const LogTablePlace& whole, const LogTablePlace& parts) override {
-    return std::make_unique<TableRunLog>(execution, whole, parts);
+  std::unique_ptr<RunLog> begin(Execution& execution, const Places& places) override {
+    return std::make_unique<TableRunLog>(execution, places);
   }
 };
 
