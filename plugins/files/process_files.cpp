@@ -22,7 +22,7 @@ struct ProcessFilesSettings {
     options.add("targetfilenamefield", target_field, "The field that names the target file.");
     options.add("overwritetargetfile", overwrites, "Whether an existing target is replaced; if not, nothing is done.");
     options.add("createparentfolder", creates_folder, "Whether the target's missing folders are made.");
-    options.add("simulate", simulates, "Whether the names are only checked.");
+    options.add("simulate", simulates, "Whether the names are only checked, and missing folders made.");
     options.add("addresultfilenames", adds_to_result, "Whether the copies are added to the result.");
   }
 };
@@ -55,10 +55,10 @@ class ProcessFiles final : public WithSettings<ProcessFilesSettings, RowActionSt
     if (!settings().creates_folder && !files.info(folder).exists()) {
       fail(ErrorKind::Io, "the target's folder {} does not exist", folder);
     }
+    files.create_folders(folder);  // Kettle does that in a simulation too.
     if (target.exists() && !settings().overwrites) {
       context().log().print(LogLevel::Detailed, "{} exists and stays as it is", target.path);
     } else if (!settings().simulates) {
-      files.create_folders(folder);
       settings().operation == Operation::Copy ? files.copy(source, target.path) : files.move(source, target.path);
     }
     // Kettle leaves a moved file out of the result, and a job may go on to delete the result's files.

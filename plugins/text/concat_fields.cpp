@@ -14,7 +14,7 @@ struct ConcatFieldsSettings {
   bool removes_fields = false;
 
   void declare(Options& options) {
-    options.add("ConcatFields/targetFieldName", target, "The new field.", "TARGET_FIELDNAME");
+    options.add("ConcatFields/targetFieldName", target, "The new field, or a String to overwrite.", "TARGET_FIELDNAME");
     options.add("ConcatFields/targetFieldLength", target_length, "The new field's length.", "TARGET_LENGTH");
     options.add("ConcatFields/removeSelectedFields", removes_fields, "Whether the joined fields are dropped.",
                 "REMOVE_FIELDS");
@@ -50,6 +50,10 @@ class ConcatFields final : public WithSettings<ConcatFieldsSettings> {
                 .length = settings().target_length,
                 .precision = 0,
                 .encoding = settings().lines.encoding});
+    // A String that has the name already gets the text, and the renamed new field stays null
+    // (concat-fields-target-exists).
+    target_ = output.index_of(settings().target);
+    if (output[target_].type != Type::String) target_ = kept_.size();
     return output;
   }
 
@@ -62,6 +66,9 @@ class ConcatFields final : public WithSettings<ConcatFieldsSettings> {
       std::vector<Column> columns;
       for (const std::size_t index : kept_) columns.push_back(batch->column(index));
       columns.push_back(join(*batch));
+      if (target_ < kept_.size()) {
+        columns[target_] = std::exchange(columns.back(), Column::constant(Type::String, {}, batch->rows()));
+      }
       streams.put({output_layout(), std::move(columns), batch->rows()});
     }
     if (has_rows && options.has_footer) put_text(format_->header(), streams);
@@ -72,7 +79,7 @@ class ConcatFields final : public WithSettings<ConcatFieldsSettings> {
  private:
   void put_text(const std::string& text, Output& output) const {
     Row row(output_layout()->size());
-    row.back() = text;
+    row[target_] = text;
     output.put_row(row);
   }
 
@@ -106,6 +113,7 @@ class ConcatFields final : public WithSettings<ConcatFieldsSettings> {
 
   std::optional<LineFormat> format_;
   std::vector<std::size_t> kept_;
+  std::size_t target_ = 0;
 };
 
 }

@@ -57,6 +57,7 @@ void check_separator(const Opening& opening, const Dialect& dialect, const Names
   if (fits(record) || rows_fit) return;
 
   for (const std::string other : {",", ";", "\t", "|"}) {
+    if (columns.size() > 1 && dialect.separator.find(other) != std::string::npos) continue;
     const Names parts = split_at(other, dialect, records.text(record));
     const bool fills_fields =
         parts.size() >= fields.size() || (columns.size() == 1 && !opening.header.list.empty() && parts.size() > 1);

@@ -27,7 +27,11 @@ void declare_text_field(Options& options, ValueMeta& field) {
 }
 
 Share Share::of(const StepContext& context, std::optional<std::uint64_t> size) {
-  return {size ? *size / context.copies() + 1 : BlockReader::usual_size, context.copy(), context.copies(), !size};
+  const std::size_t copies = context.copies();
+  // Rounded as in Kettle, so that each row has the same copy and row number (csv-input-parallel-row-numbers).
+  const std::uint64_t stripe =
+      size ? std::max<std::uint64_t>((*size + copies / 2) / copies, 1) : BlockReader::usual_size;
+  return {stripe, context.copy(), copies, !size};
 }
 
 bool Share::select(Records& records) const {

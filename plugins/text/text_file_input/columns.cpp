@@ -4,6 +4,18 @@
 
 namespace samovar::text {
 
+Column null_where_equal(const Column& texts, std::string_view null_if) {
+  const std::span<const Text> cells = texts.cells<Text>();
+  ColumnBuilder builder(Type::String, cells.size());
+  builder.share_buffers(texts);
+  builder.inherit_nulls(texts);
+  std::copy(cells.begin(), cells.end(), builder.cells<Text>().begin());
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    if (cells[row].view() == null_if) builder.set_null(row);
+  }
+  return builder.finish();
+}
+
 Column count_errors(const Piece& piece) {
   ColumnBuilder builder(Type::Integer, piece.rows);
   const std::span<std::int64_t> counts = builder.cells<std::int64_t>();

@@ -9,7 +9,8 @@ void InputField::declare(Options& options) {
   options.add("position", position, "Where the field starts in a fixed line, from 0.", "FIELD_POSITION");
   options.add("nullif", empties.null_if, "A text that means null, in any case.", "FIELD_NULL_STRING");
   options.add("ifnull", empties.if_null, "The text that replaces an empty or null one.", "FIELD_IF_NULL");
-  options.add("repeat", repeats, "Replaces null by the last value that was not.", "FIELD_REPEAT");
+  options.add("repeat", repeats, "Replaces null by the last value that was not; a String of blanks is not null.",
+              "FIELD_REPEAT");
   bool unused = false;
   options.add("ignore", unused, "Has no effect.", "FIELD_IGNORE");
 }

@@ -208,10 +208,15 @@ class TextFileInput final : public WithSettings<TextInputSettings, ReaderStep> {
                                       ? cut_stretches(stretches_, unit(), *file_charset_, records, rows, piece.errors)
                                       : cut_fields(dialect_, records, rows, match_by_position(width()));
     for (std::size_t index = 0; index < width(); ++index) {
-      const Column texts = std::move(columns[index]);
-      // An empty field is null but a blank one is empty, which shows when they are padded (text-input-types-and-masks).
-      const bool is_string = settings().fields[index].meta.type == Type::String;
-      add_column(piece, is_string && conventions().empty_is_null ? empty_to_null(texts) : texts, false);
+      const InputField& field = settings().fields[index];
+      Column texts = std::move(columns[index]);
+      // An empty text and the exact `nullif` are null. A blank one and a near match are merely empty, which shows when
+      // they are padded or repeated (text-input-blank-is-not-null).
+      if (field.meta.type == Type::String) {
+        if (conventions().empty_is_null) texts = empty_to_null(texts);
+        if (!field.empties.null_if.empty()) texts = null_where_equal(texts, field.empties.null_if);
+      }
+      add_column(piece, std::move(texts), false);
     }
   }
 
@@ -253,10 +258,7 @@ class TextFileInput final : public WithSettings<TextInputSettings, ReaderStep> {
     for (const Value& value : source_->passed) add_constant(value);
     for (std::size_t index = 0; index < width(); ++index) {
       add_rows(piece.columns[index]);
-      if (!settings().fields[index].repeats) continue;
-      Column& column = columns.back();
-      if (column.type() == Type::String && conventions().empty_is_null) column = empty_to_null(column);
-      column = repeat_values(column, repeated_[index]);
+      if (settings().fields[index].repeats) columns.back() = repeat_values(columns.back(), repeated_[index]);
     }
     if (adds(handling().count_field)) add_rows(count_errors(piece));
     if (adds(handling().fields_field)) add_rows(join_errors(piece, &RowError::field, '\t'));
