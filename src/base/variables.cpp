@@ -38,16 +38,20 @@ class NameExpansion {
       : values_(values), open_(open), close_(close) {}
 
   std::string apply(std::string_view text, int depth = 0) {
-    return substitute(text, open_, close_, [&](std::string_view name, std::string& out) {
+    bool is_own_value = false;
+    std::string expanded = substitute(text, open_, close_, [&](std::string_view name, std::string& out) {
       const auto found = values_.find(name);
-      // Passing on an unset variable under its own name gives it its own reference as the value.
-      if (found == values_.end() || found->second == fmt::format("{}{}{}", open_, name, close_)) return false;
+      if (found == values_.end()) return false;
+      is_own_value = is_own_value || found->second == text;
+      if (is_own_value) return false;
       if (depth > max_nesting || ++expansions_ > max_expansions) {
         fail(ErrorKind::Invalid, "the variable {} contains itself, or nests more than {} deep", name, max_nesting);
       }
       out += apply(found->second, depth + 1);
       return true;
     });
+    // Adding to an unset variable leaves its own reference in its value, which then stays as it is.
+    return is_own_value ? std::string(text) : expanded;
   }
 
  private:

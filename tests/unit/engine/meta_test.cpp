@@ -76,6 +76,8 @@ TEST(Variables, ExpandInTurnAndRefuseALoop) {
   EXPECT_NE(message_of([&] { variables.expand("${A}"); }).find("contains itself"), std::string::npos);
   variables.set("C", "${C}");
   EXPECT_EQ(variables.expand("${C}/x$[]"), "${C}/x$[]");
+  variables.set("C", "${C},${A}");
+  EXPECT_EQ(variables.expand("<${C}>"), "<${C},${A}>");
 }
 
 TEST(Secrets, ObfuscationIsKettles) {
