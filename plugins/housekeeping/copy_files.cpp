@@ -40,6 +40,8 @@ class CopyFiles : public JobEntry<CopyFilesSettings> {
 
  private:
   void copy_all(const Transfer& transfer, ResultFileAdder& copies) const {
+    // Logged, but not counted. Pinned by file-entries-errors-and-folders.
+    if (!transfer.misfit.empty()) return context().log().write(LogLevel::Error, transfer.misfit);
     if (!transfer.source.is_folder()) return copy(transfer.source.path, transfer, copies);
     const Subfolders& subfolders = settings().transfer.subfolders;
     const bool makes_folders = subfolders.included && settings().copies_empty_folders && transfer.wildcard.empty();

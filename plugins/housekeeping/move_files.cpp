@@ -29,7 +29,7 @@ struct MoveFilesSettings {
                 "Whether a line without a wildcard moves the subfolders themselves too.");
     options.add("DoNotKeepFolderStructure", flattens,
                 "Whether files from subfolders go straight into the destination.");
-    options.add("simulate", simulates, "Whether to change nothing on disk.");
+    options.add("simulate", simulates, "Whether to move nothing. Missing destination folders are still created.");
     name.declare(options, {.before_extension = "AddDateBeforeExtension"}, "a moved file's name");
     condition.declare(options, "nr_errors_less_than");
     declare_clashes(options);
@@ -70,13 +70,17 @@ class LineMove {
         tally_(tally),
         moved_(moved),
         mover_(context),
-        transfer_(settings.transfer.prepare(line, context, true, settings.simulates)) {}
+        transfer_(settings.transfer.prepare(line, context, true)) {}
 
+  /// A line that is left undone is an error, besides those of its files (move-files-destination-exists).
   void run() {
-    if (transfer_.source.is_folder()) return move_content();
-    // Pinned by move-files-destination-exists.
-    if (!move_file(transfer_.source.path))
-      fail(ErrorKind::Io, "the destination of {} exists already", transfer_.source.path);
+    if (!transfer_.misfit.empty()) fail(ErrorKind::Invalid, "{}", transfer_.misfit);
+    const FileInfo& source = transfer_.source;
+    if (source.is_folder()) move_content();
+    bool is_done = false;
+    if (tally_.attempt([&] { is_done = source.is_folder() || move_file(source.path); }) && !is_done)
+      fail(ErrorKind::Io, "the destination of {} exists already", source.path);
+    if (!is_done) fail(ErrorKind::Io, "the move of {} is given up", source.path);
   }
 
  private:
@@ -181,7 +185,7 @@ class MoveFiles : public JobEntry<MoveFilesSettings> {
   using JobEntry::JobEntry;
 
   void run(Result& result) override {
-    if (settings().on_clash == OnClash::MoveAside && !(settings().simulates && settings().creates_aside_folder)) {
+    if (settings().on_clash == OnClash::MoveAside) {
       require_folder(path_of(settings().aside_folder, context()), settings().creates_aside_folder, context());
     }
     Tally tally(settings().condition, context());

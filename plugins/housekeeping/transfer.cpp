@@ -50,22 +50,18 @@ std::vector<TransferLine> TransferSettings::lines(const Result& result, const Co
   return all;
 }
 
-Transfer TransferSettings::prepare(const TransferLine& line, Context& context, bool removes_source,
-                                   bool simulates) const {
+Transfer TransferSettings::prepare(const TransferLine& line, Context& context, bool removes_source) const {
   Transfer transfer;
   transfer.source =
       existing(removes_source ? path_to_remove(line.source, context) : path_of(line.source, context), context);
   if (transfer.source.is_folder()) {
-    if (destination_is_file)
-      fail(ErrorKind::Invalid, "{} is a folder, but the destination is a file", transfer.source.path);
+    if (destination_is_file) transfer.misfit = transfer.source.path + " is a folder, but the destination is a file";
     transfer.wildcard = context.expand(line.wildcard);
   }
   transfer.destination = path_of(line.destination, context);
   transfer.is_to_folder = !destination_is_file || context.files().info(transfer.destination).is_folder();
-  if (!simulates || !creates_folder) {
-    require_folder(transfer.is_to_folder ? transfer.destination : parent_folder(transfer.destination), creates_folder,
-                   context);
-  }
+  require_folder(transfer.is_to_folder ? transfer.destination : parent_folder(transfer.destination), creates_folder,
+                 context);
   return transfer;
 }
 

@@ -25,6 +25,8 @@ struct Transfer {
   std::string destination;
   bool is_to_folder = true;
   std::string wildcard;  ///< Empty for a single file.
+  /// Why the line cannot be done; empty if it can.
+  std::string misfit;
 
   /// Where the source, or something below it, goes.
   std::string target_of(const std::string& path) const;
@@ -40,8 +42,8 @@ struct TransferSettings {
   void declare(Options& options);
   /// Those that have a source and a destination.
   std::vector<TransferLine> lines(const Result& result, const Context& context) const;
-  /// Throws if the source is missing or the destination unfit. A simulation creates no folder.
-  Transfer prepare(const TransferLine& line, Context& context, bool removes_source, bool simulates = false) const;
+  /// Throws if the source is missing or the destination unfit.
+  Transfer prepare(const TransferLine& line, Context& context, bool removes_source) const;
 };
 
 /// Throws if both paths name one file, which giving up the source would destroy.

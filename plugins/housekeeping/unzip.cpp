@@ -204,6 +204,7 @@ class Unzip : public JobEntry<UnzipSettings> {
     const std::vector<TextRow> sources = all_sources(result);
     require_folder(path_of(settings().folder, context()), settings().creates_folder, context());
     settings().afterwards.prepare(context());
+    if (!settings().from_rows) existing(path_of(settings().source, context()), context());
     Tally tally(settings().condition, context());
     ResultFileAdder unpacked(result, context(), settings().adds_to_result);
     for (const TextRow& source : sources)
@@ -218,7 +219,6 @@ class Unzip : public JobEntry<UnzipSettings> {
     if (!settings().from_rows) {
       // Only for its checks: an empty variable must not turn an archive's name into its whole folder.
       if (settings().afterwards.removes()) path_to_remove(settings().source, context());
-      existing(path_of(settings().source, context()), context());
       return {{context().expand(settings().source), context().expand(settings().source_wildcard)}};
     }
     std::vector<TextRow> rows = result_texts(result, context().conventions(), 2, "archive, wildcard");
@@ -231,12 +231,18 @@ class Unzip : public JobEntry<UnzipSettings> {
     Mover mover(context());
     for (const FileInfo& archive : select_files(source, Wildcard(), Descent::None, context())) {
       if (source.is_folder() && !wildcard.admits(archive.path)) continue;
-      tally.attempt([&] {
-        if (!Extraction(settings(), archive, context()).run(tally, unpacked)) return;
-        settings().afterwards.apply(archive.path, short_name(archive.path), mover, context());
-        tally.count_done();
-      });
+      tally.attempt([&] { unzip(archive, mover, tally, unpacked); });
     }
+  }
+
+  /// An archive that cannot be read counts as two errors (file-entries-errors-and-folders).
+  void unzip(const FileInfo& archive, Mover& mover, Tally& tally, ResultFileAdder& unpacked) const {
+    const bool is_read = tally.attempt([&] {
+      if (!Extraction(settings(), archive, context()).run(tally, unpacked)) return;
+      settings().afterwards.apply(archive.path, short_name(archive.path), mover, context());
+      tally.count_done();
+    });
+    if (!is_read) fail(ErrorKind::Io, "the archive {} is given up", archive.path);
   }
 };
 
