@@ -24,7 +24,7 @@ void StepParameter::declare(Options& options) {
   options.add("input", value, "A fixed value.");
 }
 
-void pass_parameters(Execution& child, Variables scope, const std::vector<Passed>& listed, bool inherits) {
+void pass_parameters(Execution& child, Variables& scope, const std::vector<Passed>& listed, bool inherits) {
   for (const Passed& one : listed) {
     const std::string value = scope.expand(one.value.raw);
     if (!strip(value).empty() || !scope.find(one.name)) scope.set(one.name, value);
@@ -40,9 +40,14 @@ void pass_parameters(Execution& child, Variables scope, const std::vector<Passed
   }
 }
 
-void pass_step_parameters(Execution& child, const Variables& scope, const std::vector<Passed>& listed, bool inherits) {
+void pass_step_parameters(Execution& child, Variables& scope, const std::vector<Passed>& listed, bool inherits) {
   child.variables() = child.engine().variables();
   pass_parameters(child, scope, listed, inherits);
+}
+
+void show_caller_as_job(Execution& child, const Variables& caller) {
+  for (const std::string part : {"Filename.Directory", "Filename.Name"})
+    child.variables().set("Internal.Job." + part, caller.get("Internal.Transformation." + part));
 }
 
 const Result& run_sub_flow(Execution& child, Context& caller) {

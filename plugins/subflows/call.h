@@ -23,12 +23,16 @@ struct StepParameter : Passed {
 };
 
 /// Gives a sub-flow its variables and parameters. `scope` holds the caller's variables, with the values from fields set
-/// in it. A listed value that is not blank wins over those. A listed name that the sub-flow does not declare becomes a
-/// variable. Without `inherits`, the sub-flow sees only the listed names and the variables that it has already.
-void pass_parameters(Execution& child, Variables scope, const std::vector<Passed>& listed, bool inherits);
+/// in it. A listed value that is not blank wins over those, and stays in it. A listed name that the sub-flow does not
+/// declare becomes a variable. Without `inherits`, the sub-flow sees only the listed names and the variables that it
+/// has already.
+void pass_parameters(Execution& child, Variables& scope, const std::vector<Passed>& listed, bool inherits);
 
 /// The same for a step, whose sub-flow starts from the engine's variables.
-void pass_step_parameters(Execution& child, const Variables& scope, const std::vector<Passed>& listed, bool inherits);
+void pass_step_parameters(Execution& child, Variables& scope, const std::vector<Passed>& listed, bool inherits);
+
+/// Makes the variables about the job's file name the calling transformation's file, as Kettle's do in a mapping.
+void show_caller_as_job(Execution& child, const Variables& caller);
 
 /// Runs a sub-flow on this thread, and stops it when the caller is stopped. Its failure has been logged and is in the
 /// result. Throws after a stop, and if the limit of nesting was reached, which no caller may take for a mere failure.

@@ -104,6 +104,10 @@ std::vector<std::string> CallingEntry::arguments(const Batch* row) const {
 }
 
 const Result& CallingEntry::run_child(Execution& child, Result& result, const Batch* row, const Log& log) const {
+  // A job inside an executor may have set one in the engine, but not in this job.
+  for (const auto& [name, value] : child.engine().variables().list()) {
+    if (!child.variables().find(name)) child.variables().set(name, value);
+  }
   child.set_arguments(arguments(row));
   child.set_log(log.sink(), log.level());
   Result previous = result;

@@ -9,6 +9,7 @@
 #include "samovar/sdk/flow.h"
 #include "samovar/sdk/log_text.h"
 #include "samovar/sdk/safe_stop.h"
+#include "samovar/sdk/strings.h"
 
 namespace samovar::subflows {
 namespace {
@@ -78,8 +79,8 @@ void ExecutorSettings::declare(Options& options) {
 }
 
 std::optional<RowMeta> Executor::bind(Binding& binding) {
-  group_size_ = context().expand_integer(settings_.group_size, "the group size", -1);
-  group_time_ = context().expand_integer(settings_.group_time, "the group time", -1);
+  group_size_ = parse_integer(context().expand(settings_.group_size)).value_or(-1);
+  group_time_ = parse_integer(context().expand(settings_.group_time)).value_or(-1);
   if (const std::string field = context().expand(settings_.group_field); !field.empty()) {
     key_ = binding.input().index_of(field);
     differs_ = [comparator = Comparator(binding.input()[*key_], conventions())](const Value& a, const Value& b) {
@@ -87,7 +88,9 @@ std::optional<RowMeta> Executor::bind(Binding& binding) {
     };
   }
   outcome_layout_ = make_layout(outcome_fields(settings_, conventions()));
-  rows_layout_ = make_layout(declared_fields(settings_.row_fields));
+  std::vector<DeclaredField> row_fields = settings_.row_fields;
+  for (DeclaredField& field : row_fields) field.mask = default_mask(field.type, conventions());
+  rows_layout_ = make_layout(declared_fields(row_fields));
   files_layout_ = make_layout(RowMeta({{.name = settings_.file_field, .length = settings_.flow.is_job() ? 255 : -1}}));
   binding.set_target_layout(settings_.outcome_target, outcome_layout_);
   binding.set_target_layout(settings_.files_target, files_layout_);
@@ -108,6 +111,7 @@ void Executor::run(Streams& streams) {
   rows_output_ = wired(streams, settings_.rows_target);
   files_output_ = wired(streams, settings_.files_target);
   Output* input_output = wired(streams, settings_.input_target);
+  scope_ = context().variables();
   group_start_ = current_millis();
   while (const std::optional<Batch> batch = streams.take()) {
     if (input_output != nullptr) input_output->put(*batch);
@@ -146,8 +150,8 @@ void Executor::execute() {
   if (group_.empty()) return;
   context().check_stop();
   group_start_ = current_millis();
-  group_rows_ = 0;
-  const std::unique_ptr<Execution> child = make_child(group_);
+  const bool is_full = std::exchange(group_rows_, 0) == group_size_;
+  const std::unique_ptr<Execution> child = make_child(group_, is_full, scope_);
   child->set_previous_result({.rows = std::exchange(group_, {})});
   const auto recorder = std::make_shared<LogRecorder>(context().log().sink());
   if (outcome_output_ != nullptr) child->set_log(recorder, context().log().level());

@@ -35,8 +35,10 @@ class Executor : public Step {
 
  protected:
   const ExecutorSettings& settings() const { return settings_; }
-  /// A run with its parameters set. The group has rows, and so has each of its batches.
-  virtual std::unique_ptr<Execution> make_child(const std::vector<Batch>& group) const = 0;
+  /// A run with its parameters set. The group has rows, and so has each of its batches. `is_full` says that it has
+  /// reached the group size. What is set in `scope` is still there for the next run.
+  virtual std::unique_ptr<Execution> make_child(const std::vector<Batch>& group, bool is_full,
+                                                Variables& scope) const = 0;
   /// A batch of a run's result rows, as it goes on.
   virtual Batch result_rows(const Batch& rows, const Layout& declared) const = 0;
 
@@ -57,6 +59,7 @@ class Executor : public Step {
   Layout outcome_layout_, rows_layout_, files_layout_;
   Output *outcome_output_ = nullptr, *rows_output_ = nullptr, *files_output_ = nullptr;
 
+  Variables scope_;
   std::vector<Batch> group_;
   std::int64_t group_rows_ = 0;
   std::int64_t group_start_ = 0;

@@ -20,9 +20,9 @@ class JobExecutor final : public Executor {
   }
 
  private:
-  std::unique_ptr<Execution> make_child(const std::vector<Batch>& group) const override {
+  std::unique_ptr<Execution> make_child(const std::vector<Batch>& group, bool /*is_full*/,
+                                        Variables& scope) const override {
     const Batch& first = group.front();
-    Variables scope = context().variables();
     const std::vector<Passed> listed(settings().parameters.begin(), settings().parameters.end());
     for (const Passed& one : listed) {
       if (!one.field.empty()) scope.set(one.name, text_of(first, 0, first.fields().index_of(one.field), conventions()));

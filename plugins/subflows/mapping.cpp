@@ -121,7 +121,9 @@ class Mapping : public Step {
     child_ = &context().flow().embed(load_sub_trans(flow_, context()));
     for (InputPath& path : inputs_) path.inner_step = inner_step(child_->meta(), "MappingInput", path.inner_step);
     for (OutputPath& path : outputs_) path.inner_step = inner_step(child_->meta(), "MappingOutput", path.inner_step);
-    pass_step_parameters(*child_, context().variables(), parameters_, inherits_);
+    Variables scope = context().variables();
+    pass_step_parameters(*child_, scope, parameters_, inherits_);
+    show_caller_as_job(*child_, scope);
     child_->prepare();
   }
 

@@ -1,9 +1,19 @@
 #include "links.h"
 #include "samovar/sdk/flow.h"
 #include "samovar/sdk/step.h"
+#include "samovar/sdk/strings.h"
 
 namespace samovar::subflows {
 namespace {
+
+/// A rename on the way in can leave two fields of one name (mapping-rename-onto-a-taken-name).
+std::optional<std::size_t> find_last(const RowMeta& fields, std::string_view name) {
+  const auto first = fields.find(name);
+  for (std::size_t index = fields.size(); first && index-- > *first;) {
+    if (equals_ignoring_case(fields[index].name, name)) return index;
+  }
+  return first;
+}
 
 class MappingOutput final : public WithSettings<NoSettings> {
  public:
@@ -19,7 +29,7 @@ class MappingOutput final : public WithSettings<NoSettings> {
   std::optional<RowMeta> bind(Binding& binding) override {
     RowMeta fields = binding.input();
     for (const Rename& rename : link().renames) {
-      const auto index = fields.find(rename.from);
+      const auto index = find_last(fields, rename.from);
       if (!index) continue;
       fields[*index].name = rename.to;
       if (!rename.is_strict) continue;

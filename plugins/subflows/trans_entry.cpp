@@ -32,7 +32,8 @@ class TransEntry final : public CallingEntry {
     if (settings_.clears_files) result.files.clear();
     Trans child(context().execution(), meta_.value());
     if (!settings_.passes_all) hide_job_variables(child.variables());
-    pass_parameters(child, scope(row), settings_.parameters, settings_.passes_all);
+    Variables variables = scope(row);
+    pass_parameters(child, variables, settings_.parameters, settings_.passes_all);
     const Result& outcome = run_child(child, result, row, log);
     if (outcome.rows) result.rows = outcome.rows;
   }

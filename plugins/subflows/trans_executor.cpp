@@ -1,4 +1,5 @@
 #include "executor.h"
+#include "samovar/expr/text.h"
 #include "samovar/sdk/strings.h"
 #include "samovar/trans.h"
 
@@ -28,23 +29,31 @@ class TransExecutor final : public Executor {
 
  private:
   /// A field of the group's last row wins over the fixed value, unless it is blank (trans-executor-parameters).
-  std::unique_ptr<Execution> make_child(const std::vector<Batch>& group) const override {
-    const Batch& last = group.back();
-    Variables scope = context().variables();
+  std::unique_ptr<Execution> make_child(const std::vector<Batch>& group, bool is_full,
+                                        Variables& scope) const override {
+    const Batch last = group.back().slice(group.back().rows() - 1, 1);
     std::vector<Passed> listed(settings().parameters.begin(), settings().parameters.end());
     for (Passed& one : listed) {
       const auto field = last.fields().find(one.field);
-      const std::string value = field ? text_of(last, last.rows() - 1, *field, conventions()) : "";
+      const std::string value = field ? field_text(last, *field, is_full) : "";
       if (!strip(value).empty()) {
-        scope.set(one.name, value);
+        one.value = {value};
+      } else if (strip(one.value.raw).empty()) {
         one.value = {};
-      } else if (strip(one.value.raw).empty() && (!one.field.empty() || !settings().inherits)) {
-        scope.set(one.name, "");
+        if (!one.field.empty() || !settings().inherits) scope.set(one.name, "");
       }
     }
     auto child = std::make_unique<Trans>(context().execution(), meta_.value());
     pass_step_parameters(*child, scope, listed, settings().inherits);
+    if (!settings().inherits) show_caller_as_job(*child, scope);
     return child;
+  }
+
+  /// Kettle obeys the mask only for a group that its size has ended (trans-executor-parameters-of-groups).
+  std::string field_text(const Batch& row, std::size_t field, bool is_full) const {
+    if (is_full) return text_of(row, 0, field, conventions());
+    const Column text = java_text(row.column(field), conventions());
+    return std::string(text.cells<Text>()[0].view());
   }
 
   Batch result_rows(const Batch& rows, const Layout& /*declared*/) const override { return rows; }
