@@ -26,6 +26,9 @@ class ConstantReader {
       case Type::Integer: return required(parse_integer(text), field, text);
       case Type::BigNumber: return required(Decimal::parse(text), field, text);
       case Type::Boolean: return equals_ignoring_case(text, "Y") || equals_ignoring_case(text, "true");
+      case Type::Timestamp:
+        return Parser({.name = field.name, .type = field.type, .mask = "yyyy-MM-dd HH:mm:ss"}, conventions_)
+            .parse(text);
       default: return Parser({.name = field.name, .type = field.type}, conventions_).parse(text);
     }
   }

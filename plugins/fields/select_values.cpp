@@ -26,7 +26,9 @@ struct Reshape {
   }
 
   void apply(ValueMeta& field) const {
-    if (!rename.empty()) field.name = rename;
+    const bool renames = !rename.empty() && rename != field.name;
+    if (renames || length != unchanged || precision != unchanged) field.origin.clear();
+    if (renames) field.name = rename;
     if (length != unchanged) field.length = length;
     if (precision != unchanged) field.precision = precision;
   }
@@ -59,8 +61,11 @@ struct MetaChange {
   void apply_format(ValueMeta& field) const {
     for (const auto part : {&ValueMeta::mask, &ValueMeta::encoding, &ValueMeta::decimal_symbol,
                             &ValueMeta::grouping_symbol, &ValueMeta::currency_symbol}) {
-      if (!(format.*part).empty()) field.*part = format.*part;
+      if ((format.*part).empty()) continue;
+      field.*part = format.*part;
+      field.origin.clear();
     }
+    if (!storage.empty()) field.origin.clear();
     field.lenient_date = format.lenient_date;
     field.lenient_number = format.lenient_number;
     field.date_locale = format.date_locale;
@@ -92,7 +97,8 @@ ValueMeta retyped(ValueMeta field, Type type, const Conventions& conventions) {
   if (conventions.variables.is_on("KETTLE_COMPATIBILITY_SELECT_VALUES_TYPE_CHANGE_USES_TYPE_DEFAULTS")) {
     return {.name = field.name, .type = type, .mask = is_numeric(type) ? default_mask(type, conventions) : ""};
   }
-  if (field.type == Type::Integer || field.type == Type::Boolean) field.precision = 0;
+  if (field.type == Type::Integer || field.type == Type::Binary) field.precision = 0;
+  if (field.type == Type::String || field.type == Type::Boolean) field.precision = -1;
   field.type = type;
   field.currency_symbol.clear();
   field.pad_output = false;

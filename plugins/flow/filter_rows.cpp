@@ -43,6 +43,14 @@ struct FilterRowsSettings {
   }
 };
 
+/// Also the fields that a function such as IS NULL does not look at.
+void require_fields(const Condition& condition, const RowMeta& fields) {
+  for (const Condition& term : condition.terms) require_fields(term, fields);
+  if (!condition.terms.empty()) return;
+  if (!condition.left.empty()) fields.index_of(condition.left);
+  if (!condition.right.empty()) fields.index_of(condition.right);
+}
+
 class FilterRows : public WithSettings<FilterRowsSettings> {
  public:
   static constexpr StepTraits traits{
@@ -55,6 +63,7 @@ class FilterRows : public WithSettings<FilterRowsSettings> {
   }
 
   std::optional<RowMeta> bind(Binding& binding) override {
+    require_fields(condition_, binding.input());
     test_.emplace(condition_, binding.input(), conventions());
     return binding.input();
   }

@@ -108,7 +108,10 @@ class ConcatFields final : public WithSettings<ConcatFieldsSettings> {
   }
 
   Column join(const Batch& batch) const {
-    return settings().lines.is_fast_dump ? column_of(dump(batch), false) : column_of(format_->lines(batch), true);
+    if (settings().lines.is_fast_dump) return column_of(dump(batch), false);
+    // Even an empty separator makes the result a text (concat-fields-of-nulls).
+    const auto& listed = settings().lines.fields;
+    return column_of(format_->lines(batch), (listed.empty() ? batch.fields().size() : listed.size()) == 1);
   }
 
   std::optional<LineFormat> format_;

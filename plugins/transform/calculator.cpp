@@ -86,6 +86,9 @@ class Line {
       repeated_ = Column::constant(result_.type, constant_, 0);
       return;
     }
+    for (const std::string& name : settings.arguments) {
+      if (!name.empty()) fields.index_of(name);  // even if the function does not use it
+    }
     bind_arguments(settings, fields);
     std::vector<Column> no_rows;
     for (const ValueMeta& field : fields) no_rows.push_back(Column::constant(field.type, {}, 0));

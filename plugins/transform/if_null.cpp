@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "samovar/sdk/convert.h"
 #include "samovar/sdk/step.h"
 #include "substitute.h"
 
@@ -76,9 +77,12 @@ class IfNull : public WithSettings<IfNullSettings, BatchStep> {
   Batch transform(const Batch& input, RowErrors& errors) override {
     std::vector<Column> columns = input.columns();
     for (const Fill& fill : fills_) {
-      const Column values = columns[fill.index].resolve(errors);
+      Column& column = columns[fill.index];
+      const Column values = column.resolve(errors);
+      const std::optional<Column> stored = as_stored(fill.constant, column);
+      if (!stored) column = values;
       if (!pick_nulls(values)) continue;
-      columns[fill.index] = substitute(values, fill.constant, picks_);
+      column = column.with_stored(substitute(column.stored(), stored.value_or(fill.constant), picks_));
       for (std::size_t row = 0; !fill.problem.empty() && row < picks_.size(); ++row) {
         if (picks_[row] != no_row) errors.add(row, {}, fill.problem);
       }
@@ -92,6 +96,16 @@ class IfNull : public WithSettings<IfNullSettings, BatchStep> {
     Column constant;
     std::string problem;
   };
+
+  /// The constant as the column stores values, if it can. A lazy column takes it as text, so that the other values are
+  /// written as they were read, whether or not they share a batch with a null.
+  std::optional<Column> as_stored(const Column& constant, const Column& column) const {
+    const LazyConversion* reading = column.lazy_conversion();
+    if (reading == nullptr) return constant;
+    const Column text = Formatter(reading->field(), conventions()).format(constant);
+    RowErrors become_null;
+    return reading->convert(text, become_null).value(0) == constant.value(0) ? std::optional(text) : std::nullopt;
+  }
 
   void bind_types(const RowMeta& input) {
     const std::vector<ForType>& types = settings().types;

@@ -47,7 +47,8 @@ class NullIf : public WithSettings<NullIfSettings, BatchStep> {
       if (std::find(differs.begin(), differs.end(), 0) == differs.end()) continue;
       std::transform(differs.begin(), differs.end(), picks.begin(),
                      [](std::int8_t order) { return order == 0 ? 0 : no_row; });
-      columns[test.index] = substitute(values, Column::constant(values.type(), {}, 1), picks);
+      Column& column = columns[test.index];
+      column = column.with_stored(substitute(column.stored(), Column::constant(column.stored().type(), {}, 1), picks));
     }
     return {output_layout(), std::move(columns), input.rows()};
   }

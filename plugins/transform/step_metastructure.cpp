@@ -54,7 +54,7 @@ class StepMetastructure : public WithSettings<StepMetastructureSettings> {
  private:
   /// Kettle's fixed precision for some types, whatever was set.
   static int reported_precision(const ValueMeta& field) {
-    if (field.type == Type::Integer) return 0;
+    if (field.type == Type::Integer || field.type == Type::Binary) return 0;
     return field.type == Type::String || field.type == Type::Boolean ? -1 : field.precision;
   }
 };

@@ -138,7 +138,8 @@ void add_previous_result(Facts& facts) {
     facts.push_back({std::string("previous result ") + name, type,
                      [read](StepContext& context) { return read(context.execution().previous_result()); }});
   };
-  add("result", Type::Boolean, [](const Result& result) { return Value(result.success); });
+  // Outside a job there is no entry that could have succeeded.
+  add("result", Type::Boolean, [](const Result& result) { return Value(result.success && result.entry_number > 0); });
   add("is stopped", Type::Boolean, [](const Result& result) { return Value(result.stopped); });
   add("exist status", Type::Integer, [](const Result& result) { return Value(result.exit_status); });
   add("entry nr", Type::Integer, [](const Result& result) { return Value(result.entry_number); });

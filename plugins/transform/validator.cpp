@@ -18,7 +18,8 @@ struct ValidatorSettings {
                 "VALIDATE_ALL");
     options.add("concat_errors", join_errors, "Reject it once, with the messages, fields and codes joined.",
                 "CONCATENATE_ERRORS");
-    options.add("concat_separator", separator, "What joins them.", "CONCATENATION_SEPARATOR");
+    options.add("concat_separator", separator, "What joins them; without one, the word null.",
+                "CONCATENATION_SEPARATOR");
     options.list("validator_field", validations, "The rules, in the order in which they are checked.");
   }
 };
@@ -49,7 +50,9 @@ class Validator : public WithSettings<ValidatorSettings> {
       if (!settings().report_all || !context().has_error_hop()) {
         streams.put_screened(output, *batch, errors);
       } else if (settings().join_errors) {
-        streams.put_screened(output, *batch, errors.merged(settings().separator));
+        // Kettle spells out a missing separator (validator-joins-without-separator).
+        streams.put_screened(output, *batch,
+                             errors.merged(settings().separator.empty() ? "null" : settings().separator));
       } else {
         put_screened_by_each(streams, output, *batch, std::move(errors.list()));
       }

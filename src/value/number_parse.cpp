@@ -14,6 +14,7 @@ struct Reading {
   std::int64_t exponent = 0;
   bool negative = false;
   bool infinite = false;
+  bool misgrouped = false;
 };
 
 /// Which signs the affixes read so far leave open.
@@ -49,7 +50,7 @@ bool read_whole_part(const NumberPattern& pattern, std::string_view& text, std::
 }
 
 bool read_digits(const NumberPattern& pattern, std::string_view& text, Reading& reading) {
-  if (!read_whole_part(pattern, text, reading.digits)) return false;
+  reading.misgrouped = !read_whole_part(pattern, text, reading.digits);
   if (take(text, pattern.decimal)) reading.exponent = -take_digits(text, reading.digits);
   if (std::string_view after = text; take(after, "E")) {
     const bool small = take(after, pattern.minus);
@@ -93,6 +94,7 @@ std::optional<Decimal> as_decimal(const NumberPattern& pattern, const std::optio
 
 std::optional<Value> parse_number(const NumberPattern& pattern, std::string_view text, Type type) {
   const std::optional<Reading> reading = read(pattern, text);
+  if (reading && reading->misgrouped) return std::nullopt;
   if (type == Type::Number) {
     if (text == NumberPattern::not_a_number) return std::numeric_limits<double>::quiet_NaN();
     return reading ? std::optional<Value>(as_double(pattern, *reading)) : std::nullopt;

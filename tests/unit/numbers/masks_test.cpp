@@ -140,6 +140,8 @@ TEST_F(Masks, GroupsMustBeWhole) {
   EXPECT_EQ(indian.parse("12,34,567", Type::Integer), Value(1234567));
   EXPECT_EQ(indian.parse("12,34", Type::Integer), std::nullopt);
   EXPECT_EQ(NumberMask({}, conventions()).parse("12,34,567", Type::Integer), std::nullopt);
+  const NumberMask german({.decimal_symbol = ",", .grouping_symbol = "."}, conventions());
+  EXPECT_EQ(german.parse("12.5", Type::BigNumber), std::nullopt);
 }
 
 TEST_F(Masks, ErrorsNameFieldValueAndMask) {

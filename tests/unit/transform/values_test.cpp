@@ -4,6 +4,7 @@
 
 #include "samovar/sdk/regex.h"
 #include "samovar/testing.h"
+#include "support/scratch.h"
 
 namespace samovar::test {
 namespace {
@@ -26,6 +27,21 @@ void expect_failure(const std::string& type, const std::string& options, const B
 TEST(IfNull, AnEmptyStringNeverEntersAnotherType) {
   EXPECT_EQ(run_step("IfNull", "<setEmptyStringAll>Y</setEmptyStringAll>", batch_of("s String, n Integer", {{{}, {}}})),
             (Rows{{"", {}}}));
+}
+
+TEST(Nulls, ReplacingOneLeavesTheLazyTextOfItsNeighbours) {
+  const Scratch folder;
+  TestFlow flow;
+  flow.step("read", "CsvInput",
+            "<filename>" + folder.write("in.csv", "yes;a\n;b\nno;c\n") +
+                "</filename><separator>;</separator><header>N</header><lazy_conversion>Y</lazy_conversion>" +
+                fields({"<name>flag</name><type>Boolean</type>", "<name>s</name><type>String</type>"}))
+      .step("fill", "IfNull", "<selectFields>Y</selectFields>" + fields({"<name>flag</name><value>true</value>"}))
+      .step("clear", "NullIf", fields({"<name>flag</name><value>N</value>"}))
+      .step("write", "TextFileOutput",
+            "<separator>;</separator><header>N</header><file><name>" + folder.path("out") + "</name></file>");
+  ASSERT_TRUE(flow.hop("read", "fill").hop("fill", "clear").hop("clear", "write").run().success) << flow.log();
+  EXPECT_EQ(folder.read("out"), "yes;a\nY;b\n;c\n");
 }
 
 TEST(ValueMapper, ABadTargetFailsOnlyTheRowsThatNeedIt) {
