@@ -5,6 +5,7 @@
 #include <unicode/tblcoll.h>
 #include <unicode/tznames.h>
 #include <unicode/ucurr.h>
+#include <unicode/uniset.h>
 
 #include <algorithm>
 
@@ -18,8 +19,19 @@ namespace {
 /// Java orders blanks and hyphens as accents, and punctuation in its own way (sort-rows-collator-strengths).
 constexpr std::u16string_view java_collation =
     u"&[before 2]\u0301 << ' ' << '\u00A0' << '\r' << '\t' << '\n' &[last primary ignorable] << '-' << \u2013 << \u2014"
-    uR"( &'_' < ',' < ';' < ':' < '!' < '?' < '/' < '.' < '`' < '^' < '~' < '' < '"' < '(' < ')' < '[' < ']' < '{' < '}')"
-    uR"( < '@' < '$' < '*' < '\' < '&' < '#' < '%' < '+' < '<' < '=' < '>' < '|')";
+    uR"( &'_' < ',' < ';' < ':' < '!' < ¡ < '?' < ¿ < '/' < '.' < ´ < '`' < '^' < '~' < · < '' < '"' < « < » < '(' < ')')"
+    uR"( < '[' < ']' < '{' < '}' < § < ¶ < © < ® < '@' < ¤ < ¢ < '$' < € < £ < ¥ < '*' < '\' < '&' < '#' < '%' < '+' < ±)"
+    uR"( < ÷ < × < '<' < '=' < '>' < '|' < ° < µ)";
+
+/// Java's English rules know a few letters beyond accented ASCII, and leave the rest and curly quotes after z in code
+/// order.
+icu::UnicodeString java_letters(UErrorCode& status) {
+  icu::UnicodeString rules = u"&D < ð <<< Ð &SS <<< ß &TH <<< þ <<< Þ &AE <<< æ <<< Æ &OE <<< œ <<< Œ &Z";
+  const icu::UnicodeSet others(
+      uR"([[[\u00C0-\u017F]&[:NFD_Inert:]-[ÆæŒœßÐðÞþ][\u0386-\u045F]]&[:Letter:]\u2018-\u201E])", status);
+  for (std::int32_t i = 0; i < others.size(); ++i) rules.append(u" < ").append(others.charAt(i));
+  return rules;
+}
 
 void check(UErrorCode status, const std::string& locale) {
   if (status > U_ZERO_ERROR)
@@ -47,6 +59,7 @@ class IcuCollator : public Collator {
     const std::unique_ptr<icu::Collator> base(icu::Collator::createInstance(open(locale), status));
     check(status, locale);
     icu::UnicodeString rules = dynamic_cast<const icu::RuleBasedCollator&>(*base).getRules();
+    if (locale.starts_with("en")) rules += java_letters(status);
     if (locale.starts_with("fr")) rules += u"[backwards 2]";
     rules.append(java_collation.data(), java_collation.size());
     const auto level =
