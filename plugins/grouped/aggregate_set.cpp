@@ -31,8 +31,6 @@ constexpr auto functions = std::to_array<Choice<Function>>({
     {"CONCAT_STRING", ConcatString},
     {"COUNT_DISTINCT", CountDistinct},
     {"COUNT_ANY", CountAny},
-    {"STD_DEV_SAMPLE", SampleDeviation},
-    {"PERCENTILE_NEAREST_RANK", NearestRank},
     {"Average (Mean)", Average},
     {"Minimum", Min},
     {"Maximum", Max},
@@ -45,27 +43,31 @@ constexpr auto functions = std::to_array<Choice<Function>>({
     {"Last value", LastWithNull},
     {"Standard deviation", Deviation},
     {"Standard deviation (population)", Deviation},
-    {"Standard deviation (sample)", SampleDeviation},
     {"Number of Distinct Values (N)", CountDistinct},
     {"Number of rows (without field argument)", CountAny},
     {"Percentile (linear interpolation)", Percentile},
-    {"Percentile (nearest-rank method)", NearestRank},
     // Only Group by has these.
     {"CUM_SUM", CumulativeSum},
     {"CUM_AVG", CumulativeAverage},
+    {"STD_DEV_SAMPLE", SampleDeviation},
+    {"PERCENTILE_NEAREST_RANK", NearestRank},
     {"Cumulative sum (all rows option only!)", CumulativeSum},
     {"Cumulative average (all rows option only!)", CumulativeAverage},
+    {"Standard deviation (sample)", SampleDeviation},
+    {"Percentile (nearest-rank method)", NearestRank},
 });
-constexpr std::size_t cumulative_spellings = 4;
+constexpr std::size_t group_by_only_spellings = 8;
 
 double percent_of(const AggregateField& field, const std::string& argument) {
   const std::optional<double> percent = parse_double(strip(argument));
-  if (!percent)
-    fail(ErrorKind::Invalid, "the percentile of {} is {}, not a number", quote(field.name), quote(argument));
+  if (!percent || *percent <= 0) {
+    fail(ErrorKind::Invalid, "the percentile of {} is {}, not a number above 0", quote(field.name), quote(argument));
+  }
   return *percent;
 }
 
-AggregateRule rule_for(const AggregateField& field, Type subject, bool hashed, const StepContext& context) {
+AggregateRule rule_for(const AggregateField& field, Type subject, Grouping grouping, const StepContext& context) {
+  const bool hashed = grouping == Grouping::Hashed;
   const std::string argument = context.expand(field.argument);
   const bool blank = context.conventions().empty_is_null;
   const bool as_number =
@@ -74,7 +76,9 @@ AggregateRule rule_for(const AggregateField& field, Type subject, bool hashed, c
     case Sum: return {.kind = Aggregation::Sum, .as_number = as_number};
     case Average: return {.kind = Aggregation::Average, .as_number = as_number};
     case CumulativeSum: return {.kind = subject == Type::String ? Aggregation::Join : Aggregation::Sum};
-    case CumulativeAverage: return {.kind = Aggregation::Average, .as_number = subject == Type::Integer};
+    case CumulativeAverage:
+      return {.kind = Aggregation::Average,
+              .as_number = subject == Type::Integer && grouping == Grouping::RunsWithAllRows};
     case Median: return {.kind = Aggregation::Percentile};
     case Percentile: return {.kind = Aggregation::Percentile, .percent = percent_of(field, argument)};
     case NearestRank: return {.kind = Aggregation::NearestRank, .percent = percent_of(field, argument)};
@@ -106,7 +110,7 @@ ValueMeta result_field(const AggregateField& field, Type type, const ValueMeta& 
     ValueMeta result{.name = field.name, .type = type};
     if (type == subject.type || !is_temporal(subject.type)) result.mask = subject.mask;
     if (!field.is_count()) return result;
-    if (is_temporal(subject.type) || subject.name.empty()) return plain_field(field.name, type, conventions, 10, 0);
+    if (result.mask != subject.mask || subject.name.empty()) return plain_field(field.name, type, conventions, 10, 0);
     result.length = 10;
     result.precision = 0;
     return result;
@@ -118,7 +122,8 @@ ValueMeta result_field(const AggregateField& field, Type type, const ValueMeta& 
   if (is_pick || (grouping == Grouping::Hashed && is_total && type == subject.type)) {
     return derived_field(subject, field.name);
   }
-  return plain_field(field.name, type, conventions, subject.length, subject.precision);
+  const int precision = subject.type == Type::Integer ? 0 : subject.precision;
+  return plain_field(field.name, type, conventions, subject.length, precision);
 }
 
 Column with_zero_as_null(const Column& counts) {
@@ -133,14 +138,15 @@ Column with_zero_as_null(const Column& counts) {
 
 std::span<const Choice<Function>> group_by_functions() { return functions; }
 std::span<const Choice<Function>> memory_group_by_functions() {
-  return group_by_functions().first(functions.size() - cumulative_spellings);
+  return group_by_functions().first(functions.size() - group_by_only_spellings);
 }
 
 void AggregateField::declare(Options& options, std::span<const Choice<Function>> choices, const AggregateKeys& keys) {
   options.add("aggregate", name, "The name of the result.", keys.name);
   options.add("subject", subject, "The field to aggregate; COUNT_ANY needs none.", keys.subject);
   options.choice("type", function, choices, "What to compute.", keys.function);
-  options.add("valuefield", argument, "The separator of CONCAT_STRING, or a percentile from 0 to 100.", keys.argument);
+  options.add("valuefield", argument, "The separator of CONCAT_STRING, or a percentile above 0 and up to 100.",
+              keys.argument);
 }
 
 bool AggregateField::is_count() const {
@@ -178,7 +184,10 @@ void AggregateSet::bind(const AggregateField& field, const RowMeta& input, StepC
   const std::optional<std::size_t> index =
       field.function == CountAny ? input.find(field.subject) : input.index_of(field.subject);
   const ValueMeta subject = index ? input[*index] : ValueMeta{};
-  Aggregate aggregate(rule_for(field, subject.type, grouping_ == Grouping::Hashed, context), subject, context);
+  if (field.is_cumulative() && is_temporal(subject.type) && grouping_ == Grouping::RunsWithAllRows) {
+    fail(ErrorKind::Invalid, "the {} field {} cannot be accumulated", type_name(subject.type), quote(subject.name));
+  }
+  Aggregate aggregate(rule_for(field, subject.type, grouping_, context), subject, context);
   ValueMeta result = result_field(field, aggregate.type(), subject, grouping_, context.conventions());
   items_.push_back({&field, index, std::move(result), std::move(aggregate)});
 }

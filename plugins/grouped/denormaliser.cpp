@@ -62,7 +62,10 @@ class Target {
   Target(const TargetSettings& settings, const ValueMeta& input, StepContext& context)
       : settings_(settings), field_(settings.field), nulls_(context.variables()) {
     const Conventions& conventions = context.conventions();
-    if (field_.type == Type::None) field_.type = input.type;
+    if (field_.type == Type::None) fail(ErrorKind::Invalid, "the target field {} has no type", quote(field_.name));
+    if (field_.type == Type::Timestamp && settings.aggregation == Aggregation::Sum) {
+      fail(ErrorKind::Invalid, "the Timestamp field {} cannot be a sum", quote(field_.name));
+    }
     if (!settings.null_text.empty()) as_text_.emplace(input, conventions);
 
     // Counts need no value, and numbers or dates do not rank as their texts do: those convert afterwards.

@@ -63,6 +63,8 @@ class FuzzyMatch final : public WithSettings<FuzzySettings> {
         one_match_(rule_.closest_only || measure_type(rule_.algorithm) == Type::String),
         measure_field_(rule_.closest_only ? context.expand(settings.measure_field) : ""),
         separator_(context.expand(settings.separator)) {
+    if (settings.main_field.raw.empty()) fail(ErrorKind::Invalid, "mainstreamfield is empty");
+    if (settings.lookup_field.raw.empty()) fail(ErrorKind::Invalid, "lookupfield is empty");
     if (context.expand(settings.match_field).empty()) fail(ErrorKind::Invalid, "outputmatchfield is empty");
     rule_.least = limit(settings.least, 0);
     rule_.most = limit(settings.most, measure_type(rule_.algorithm) == Type::Integer ? 5 : 1);

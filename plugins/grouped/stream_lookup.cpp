@@ -86,9 +86,8 @@ Value parse_default(const LookupSettings::Returned& returned, Type type, const C
 /// type String, which is often left as it was, does the field's own type read it.
 Value default_value(const LookupSettings::Returned& returned, Type type, const Conventions& conventions) {
   const Type declared = returned.type;
-  if (declared == type || declared == Type::None || declared == Type::String) {
-    return parse_default(returned, type, conventions);
-  }
+  if (declared == type || declared == Type::String) return parse_default(returned, type, conventions);
+  if (declared == Type::None) return parse_default(returned, declared, conventions);
   const Column parsed = Column::constant(declared, parse_default(returned, declared, conventions), 1);
   if (type == Type::String) return java_text(parsed, conventions).value(0);
   RowErrors left_null;
@@ -159,7 +158,8 @@ class StreamLookup final : public WithSettings<LookupSettings> {
       const Type declared = returned.type == Type::None ? found.type : returned.type;
       found_fields_.add(derived_field(found, returned.name()));
       declared_fields_.add({.name = returned.name(), .type = declared});
-      differs = differs || declared != found.type || (!returned.default_text.empty() && declared != Type::String);
+      const bool has_format = declared != Type::String || found.length > 0;
+      differs = differs || declared != found.type || (!returned.default_text.empty() && has_format);
     }
     if (lookup.empty()) return declared_fields_;
     return differs ? std::nullopt : std::optional(found_fields_);

@@ -1,3 +1,4 @@
+#include "senders.h"
 #include "sorted_join.h"
 
 namespace samovar {
@@ -26,7 +27,9 @@ struct MergeJoinSettings {
 
 class MergeJoin : public WithSettings<MergeJoinSettings, SortedJoin> {
  public:
-  using WithSettings::WithSettings;
+  MergeJoin(const Settings& settings, StepContext& context) : WithSettings(settings, context) {
+    require_steps(context, {settings.left.step, settings.right.step});
+  }
   static constexpr StepTraits traits{
       .title = "Merge join", .summary = "Joins two streams that are sorted by their keys.", .single_copy = true};
 

@@ -3,6 +3,7 @@
 #include "key_merge.h"
 #include "samovar/sdk/layouts.h"
 #include "samovar/sdk/step.h"
+#include "senders.h"
 
 namespace samovar {
 namespace {
@@ -28,7 +29,9 @@ using Pairs = std::array<Selection, 2>;
 
 class MergeRows : public WithSettings<MergeRowsSettings> {
  public:
-  using WithSettings::WithSettings;
+  MergeRows(const Settings& settings, StepContext& context) : WithSettings(settings, context) {
+    require_steps(context, {settings.reference, settings.compare});
+  }
   static constexpr StepTraits traits{.title = "Merge rows (diff)",
                                      .summary = "Flags how the rows of one sorted stream differ from those of another.",
                                      .single_copy = true};

@@ -31,7 +31,9 @@ struct MultiwayMergeJoinSettings {
 
 class MultiwayMergeJoin : public WithSettings<MultiwayMergeJoinSettings, SortedJoin> {
  public:
-  using WithSettings::WithSettings;
+  MultiwayMergeJoin(const Settings& settings, StepContext& context) : WithSettings(settings, context) {
+    require_steps(context, settings.steps);
+  }
   static constexpr StepTraits traits{.title = "Multiway merge join",
                                      .summary = "Joins any number of streams that are sorted by their keys.",
                                      .single_copy = true};
@@ -49,8 +51,8 @@ class MultiwayMergeJoin : public WithSettings<MultiwayMergeJoinSettings, SortedJ
     for (std::size_t index = 0; index < settings().steps.size(); ++index) {
       const InfoStep& step = settings().steps[index];
       // A stream whose hop is disabled is left out.
-      const auto found = meta.find_step(step.name);
-      if (found && std::count(enabled.begin(), enabled.end(), meta.steps()[*found].name) == 0) continue;
+      if (std::count(enabled.begin(), enabled.end(), meta.steps()[meta.find_step(step.name).value()].name) == 0)
+        continue;
       const auto keys = split(settings().keys[index], ',');
       plan.sources.push_back({step, {keys.begin(), keys.end()}});
       plan.required.push_back(!settings().outer);

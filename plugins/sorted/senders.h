@@ -3,8 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "samovar/error.h"
 #include "samovar/sdk/context.h"
 #include "samovar/sdk/flow.h"
+#include "samovar/sdk/options.h"
 
 namespace samovar {
 
@@ -16,6 +18,14 @@ inline std::vector<std::string> senders(StepContext& context) {
     if (meta.steps()[hop.to].name == context.name()) names.push_back(meta.steps()[hop.from].name);
   }
   return names;
+}
+
+/// For constructors: a merge of a step that the file does not have keeps the whole run from starting.
+inline void require_steps(StepContext& context, const std::vector<InfoStep>& steps) {
+  for (const InfoStep& step : steps) {
+    if (context.flow().meta().find_step(step.name)) continue;
+    fail(ErrorKind::Invalid, "there is no step {} to read", quote(step.name));
+  }
 }
 
 }

@@ -34,7 +34,11 @@ TEST(GroupBy, RefusesBadAggregates) {
   const Batch input = batch_of("i Integer, s String", {{1, "one"}});
   expect_failure(input, "GroupBy", grouping({}, {{"PERCENTILE", "i", "most"}}), "is 'most', not a number");
   expect_failure(input, "GroupBy", grouping({}, {{"PERCENTILE", "i", "101"}}), "101 is not between 0 and 100");
+  expect_failure(input, "GroupBy", grouping({}, {{"PERCENTILE", "i", "0"}}), "is '0', not a number above 0");
   expect_failure(input, "GroupBy", grouping({}, {{"-", "i"}}), "has no type");
+  expect_failure(input, "MemoryGroupBy", grouping({}, {{"STD_DEV_SAMPLE", "i"}}), "STD_DEV_SAMPLE");
+  expect_failure(batch_of("d Date", {{Value()}}), "GroupBy", grouping({}, {{"CUM_SUM", "d"}}) + tag("all_rows", "Y"),
+                 "the Date field 'd' cannot be accumulated");
   expect_failure(input, "GroupBy", grouping({}, {{"SUM", "s"}}), "'one'");
 }
 
@@ -49,6 +53,17 @@ TEST(GroupBy, CountsAnEmptyStreamThatHasNoFields) {
 TEST(MemoryGroupBy, DeviationSkipsNulls) {
   EXPECT_EQ(output(batch_of("i Integer", {{1}, {Value()}, {5}}), "MemoryGroupBy", grouping({}, {{"STD_DEV", "i"}})),
             (Rows{{2.0}}));
+}
+
+TEST(Denormaliser, RefusesBadTargets) {
+  const auto summing = [](const std::string& type) {
+    const std::string target = tag("field_name", "v") + tag("key_value", "a") + tag("target_name", "t") +
+                               tag("target_type", type) + tag("target_aggregation_type", "SUM");
+    return tag("key_field", "k") + tag("fields", tag("field", target));
+  };
+  const Batch input = batch_of("k String, v Integer", {{"a", 1}});
+  expect_failure(input, "Denormaliser", summing("None"), "the target field 't' has no type");
+  expect_failure(input, "Denormaliser", summing("Timestamp"), "the Timestamp field 't' cannot be a sum");
 }
 
 TEST(Denormaliser, RanksNumbersAsNumbersAndJoinsLaterNulls) {
