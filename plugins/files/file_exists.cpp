@@ -42,7 +42,7 @@ class FileExists final : public WithSettings<FileExistsSettings, RowActionStep> 
     const Value type = file.is_folder() ? "folder" : "file";
     if (settings().type_field) row.push_back(file.exists() ? type : Value());
     if (settings().adds_to_result && file.kind == FileInfo::Kind::File) {
-      add_result_file(context(), file.path, "File was found by a file exists step");
+      add_result_file(context(), file.path, "File was read by a File exists step");
     }
     return true;
   }

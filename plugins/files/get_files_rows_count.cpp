@@ -68,7 +68,7 @@ class GetFilesRowsCount final : public WithSettings<GetFilesRowsCountSettings> {
       ++files;
       context().count(Counter::Input, 1);
       if (settings().adds_to_result)
-        add_result_file(context(), file.path, "File was read by a get files rows count step");
+        add_result_file(context(), file.path, "File was read by an GetFilesRowsCount step");
       if (file.kind == FileInfo::Kind::File) rows += count_rows(*context().files().read(file.path));
       if (settings().files.is_in_field) put(row);
       return true;

@@ -70,7 +70,7 @@ class PropertyInput final : public WithSettings<PropertyInputSettings> {
     if (!settings().reading.files.is_in_field && files_.list().files.empty()) fail(ErrorKind::Io, "no file was found");
     files_.visit(streams, [&](const Row& row, const FileInfo& file) {
       if (settings().restarts_numbers) number_ = 0;
-      if (settings().adds_to_result) add_result_file(context(), file.path, "File was read by a property input step");
+      if (settings().adds_to_result) add_result_file(context(), file.path, "File was read by a Property input step");
       for (const IniSection& section : read(file.path)) {
         for (const Property& entry : section.entries) {
           put(row, file, section.name, entry, streams);

@@ -5,7 +5,6 @@
 #include "reader/cut.h"
 #include "reader/reader_step.h"
 #include "samovar/execution.h"
-#include "samovar/sdk/file_list.h"
 #include "samovar/sdk/strings.h"
 
 namespace samovar::text {
@@ -135,7 +134,7 @@ class CsvReader : public WithSettings<CsvSettings, ReaderStep> {
   void read_file(std::size_t index, const std::string& path, Streams& streams) {
     context().check_stop();
     TextFile file = TextFile::open(context(), path, settings().compression, charset_);
-    if (settings().adds_result_file) add_result_file(context(), path, "File was read by a Csv input step");
+    if (settings().adds_result_file) add_to_result(path, "File was read by a Csv input step");
     share_ = settings().is_parallel && !name_field_ ? Share::of(context(), file.size) : Share();
     name_ = names_[index];
     row_number_ = 1;

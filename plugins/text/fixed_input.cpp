@@ -3,7 +3,6 @@
 #include "reader/cut.h"
 #include "reader/reader_step.h"
 #include "samovar/sdk/field_options.h"
-#include "samovar/sdk/file_list.h"
 
 namespace samovar::text {
 namespace {
@@ -72,7 +71,7 @@ class FixedInput final : public WithSettings<FixedSettings, ReaderStep> {
     charset_ = charset_.take_byte_order_mark(source);
     if (settings().is_parallel) share_ = Share::of(context(), source->size());
     reader_.emplace(std::move(source), path_, false);
-    if (settings().adds_result_file) add_result_file(context(), path_, "File was read by a Fixed input step");
+    if (settings().adds_result_file) add_to_result(path_, "File was read by a Fixed input step");
   }
 
   std::optional<RowMeta> bind(Binding& /*binding*/) override {

@@ -91,6 +91,7 @@ void LineFormat::add_field(std::size_t index, ValueMeta format, const WrittenFie
     format.currency_symbol = wanted.currency_symbol;
     format.trim = wanted.trim;
     format.pad_output = true;
+    if (format.type != Type::Binary) format.encoding = Charset({}, conventions_).name();
   }
   if (!options_.encoding.empty() && (listed != nullptr || format.type == Type::Binary)) {
     format.encoding = options_.encoding;

@@ -94,7 +94,7 @@ struct Parser::Compiled final : LazyConversion {
     if (number_mask || date_mask) return parse_masked(trim_texts(texts, meta.trim), blame);
     if (charset) {
       const auto encode = [&](Arena& arena, const Text& text) { return arena.text(charset->encode(text.view())); };
-      return map_rows<Text>(meta.type, blame, encode, empty_to_null(texts));
+      return map_rows<Text>(meta.type, blame, encode, empty_to_null(empties ? trim_texts(texts, meta.trim) : texts));
     }
     if (meta.type == Type::String || meta.type == Type::None) {
       const Column strings = trim_texts(nulls_empty_strings ? empty_to_null(texts) : texts, meta.trim);
@@ -158,9 +158,11 @@ Column Parser::defer(Column texts, std::shared_ptr<const RowOrigin> origin) cons
 bool keeps_lazy_text(const ValueMeta& field, const Column& values) {
   if (!values.is_lazy()) return false;
   const ValueMeta& read = values.lazy_conversion()->field();
-  if (field.trim != Trim::None || read.trim != Trim::None) return false;
+  if (field.trim != Trim::None) return false;
+  if (!is_temporal(field.type) && !is_numeric(field.type)) return read.trim == Trim::None;
+  // Kettle forgets the reader's trimming if the encodings have one name (text-output-lazy-text-untrimmed).
+  if (read.trim != Trim::None && field.encoding != read.encoding) return false;
   if (is_temporal(field.type)) return field.mask == read.mask;
-  if (!is_numeric(field.type)) return true;
   // Kettle compares the field with a String copy of it, which has no length or precision, while an Integer's precision
   // is always 0 (lazy-numbers-that-are-reformatted).
   const auto point = [](const ValueMeta& meta) { return meta.decimal_symbol.empty() ? "." : meta.decimal_symbol; };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "samovar/sdk/field_options.h"
+#include "samovar/sdk/flow.h"
 
 namespace samovar::text {
 namespace {
@@ -83,6 +84,12 @@ void ReaderStep::add_field(RowMeta& layout, ValueMeta field, const EmptyRules* r
 void ReaderStep::add_column(Piece& piece, Column texts, bool is_lazy) const {
   const Parser& parser = parsers_[piece.columns.size()];
   piece.columns.push_back(is_lazy ? parser.defer(std::move(texts), piece.origin) : parser.parse(texts, piece.errors));
+}
+
+void ReaderStep::add_to_result(const std::string& path, std::string comment) {
+  context().flow().add_result_file({.path = path,
+                                    .origin = fmt::format("{}.{}", context().name(), context().copy()),
+                                    .comment = std::move(comment)});
 }
 
 void ReaderStep::read_records(RecordReader& reader, const Dialect& dialect, Streams& streams, std::size_t index,

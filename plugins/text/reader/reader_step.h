@@ -68,6 +68,9 @@ class ReaderStep : public Step, protected RecordHandler {
   /// Adds the next field's column to the piece.
   void add_column(Piece& piece, Column texts, bool is_lazy) const;
 
+  /// Unlike other steps, these name their copy as the file's origin.
+  void add_to_result(const std::string& path, std::string comment);
+
   /// Hands the rest of the file, which is number `index` of `count`, to this handler.
   void read_records(RecordReader& reader, const Dialect& dialect, Streams& streams, std::size_t index = 0,
                     std::size_t count = 1);

@@ -98,8 +98,10 @@ std::vector<Record> LineSelector::pick_lines(Records& records, bool is_last) {
     for (; at < end; ++at) {
       if (is_row) picked.push_back(lines[at]);
     }
+    if (!is_row) ++margin_lines_;
     if (page_rows_ > 0) page_place_ = (page_place_ + 1) % (header_ + page_rows_ + footer_);
   }
+  if (is_last && usable < lines.size()) ++margin_lines_;
   if (!is_last) records.give_back(at);
   return picked;
 }

@@ -17,7 +17,12 @@ class LineSelector {
   std::size_t document_header_lines() const { return document_header_; }
   std::size_t header_lines() const { return header_; }
   /// The first header has been taken.
-  void start_file() { page_place_ = header_; }
+  void start_file() {
+    page_place_ = header_;
+    margin_lines_ = 0;
+  }
+  /// The file's dropped lines that Kettle counts as input: those around each page, or else the first of the footer.
+  std::size_t margin_lines() const { return margin_lines_; }
 
   /// Applies the filters alone. Returns false if one of them ends the file.
   bool filter(Records& records) const;
@@ -39,6 +44,7 @@ class LineSelector {
   std::size_t row_lines_;
   std::size_t page_rows_;       ///< 0 without pages.
   std::size_t page_place_ = 0;  ///< Counts header lines, rows and footer lines.
+  std::size_t margin_lines_ = 0;
 };
 
 }

@@ -88,6 +88,7 @@ class TextFileInput final : public WithSettings<TextInputSettings, ReaderStep> {
       file_values_ = settings().file_fields.values(source_->file);
       rows_in_file_ = 0;
       read_records(file->reader, dialect_, streams, index, sources_.size());
+      if (settings().limit <= 0 || lines_ < settings().limit) count_lines(selector_.margin_lines());
       notes_.end_file();
       context().count(Counter::Updated, 1);
     }
@@ -155,7 +156,7 @@ class TextFileInput final : public WithSettings<TextInputSettings, ReaderStep> {
   std::optional<TextFile> open_file(Streams& streams) {
     const std::string& path = source_->file.path;
     context().log().print(LogLevel::Basic, "Opening file: {}", file_address(path));
-    if (settings().adds_result_files) add_result_file(context(), path, "File was read by an Text File input step");
+    if (settings().adds_result_files) add_to_result(path, "File was read by an Text File input step");
     try {
       TextFile file = TextFile::open(context(), path, settings().compression, charset_);
       read_header(file.reader);
