@@ -68,9 +68,6 @@ class ExcelInput final : public WithSettings<InputSettings> {
                       "as dates if they count days",
                       quote(names_[field])));
     }
-    if (!has_found_sheet_ && !missing_sheet_.empty() && !settings().ignores_errors) {
-      fail(ErrorKind::Data, "{}", missing_sheet_);
-    }
   }
 
  private:
@@ -92,14 +89,15 @@ class ExcelInput final : public WithSettings<InputSettings> {
 
   std::unique_ptr<Workbook> open_workbook() const {
     WorkbookFile found(context().files(), file().path);
-    const bool is_jxl = settings().engine == "JXL";
-    if (found.format == Format::Xls) return read_xls(found.bytes, is_jxl, context().expand(settings().encoding));
-    if (is_jxl) {  // excel-input-wrong-engine
+    if (found.format == Format::Xls) return read_xls(found.bytes, is_jxl(), context().expand(settings().encoding));
+    if (is_jxl()) {  // excel-input-wrong-engine
       fail(ErrorKind::Data,
            "the file is an xlsx or ods workbook, but the spreadsheet type JXL reads only xls; choose POI");
     }
     return found.format == Format::Ods ? read_ods(*found.zip) : read_xlsx(std::move(found.zip));
   }
+
+  bool is_jxl() const { return settings().engine == "JXL"; }
 
   void read_file() {
     context().check_stop();
@@ -111,13 +109,11 @@ class ExcelInput final : public WithSettings<InputSettings> {
     for (std::size_t turn = 0; turn < (reads_all ? names.size() : listed.size()) && !is_at_limit(); ++turn) {
       sheet_ = listed.empty() ? InputSheet() : listed[reads_all ? 0 : turn];
       const std::optional<std::size_t> index = reads_all ? turn : find_sheet(names, sheet_.name);
-      if (!index) {
-        missing_sheet_ =
-            fmt::format("{} has no sheet {}; its sheets are {}", file().path, quote(sheet_.name), join(names, ", "));
-        context().log().warning(missing_sheet_);
+      if (!index || (is_jxl() && !reads_all && names[*index] != sheet_.name)) {  // excel-input-absent-sheets
+        context().log().warning(
+            fmt::format("{} has no sheet {}; its sheets are {}", file().path, quote(sheet_.name), join(names, ", ")));
         continue;
       }
-      has_found_sheet_ = true;
       sheet_.name = names[*index];
       naming_errors(sheet_place(), [&] { read_sheet(*workbook, *index); });
     }
@@ -239,8 +235,6 @@ class ExcelInput final : public WithSettings<InputSettings> {
   std::vector<int> sheet_rows_;  ///< The numbers, from 1, of the rows that `columns_` hold.
   std::size_t text_bytes_ = 0;
   std::int64_t rows_put_ = 0;
-  bool has_found_sheet_ = false;
-  std::string missing_sheet_;
 };
 
 }

@@ -5,6 +5,7 @@
 
 #include "io/archive_path.h"
 #include "samovar/sdk/calendar.h"
+#include "samovar/sdk/convert.h"
 #include "samovar/sdk/date_mask.h"
 #include "samovar/sdk/encoding.h"
 #include "samovar/sdk/flow.h"
@@ -107,9 +108,11 @@ void FileFields::declare(Options& options) {
 void FileFields::add_to(RowMeta& fields, const Context& context, Type size_type) const {
   for (const FileField& field : file_fields) {
     if (strip((this->*field.name).raw).empty()) continue;
+    const Type type = field.name == &FileFields::size ? size_type : field.type;
     fields.add({.name = context.expand(this->*field.name),
-                .type = field.name == &FileFields::size ? size_type : field.type,
-                .length = field.length});
+                .type = type,
+                .length = field.length,
+                .mask = type == Type::Integer ? default_mask(type, context.conventions()) : ""});
   }
 }
 

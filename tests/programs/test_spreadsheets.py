@@ -46,7 +46,8 @@ class Reading(SpreadsheetTest):
         write_xlsx(self.folder / "in.xls", row("id", "price") + row(1, 45_000))
         self.refuses("'price' is read from column C", reader("in.xls", fields(id="Integer", a="String", price="Date")))
         self.assertIn("as milliseconds since 1970", self.flow(reader("in.xls", fields(id="Integer", price="Date"))))
-        self.refuses("its sheets are Data", reader("in.xls", PAIR, tags(sheets=tags(sheet=tags(name="May")))))
+        may = tags(sheets=tags(sheet=tags(name="May")))
+        self.assertIn("its sheets are Data", self.flow(reader("in.xls", PAIR, may)))
         for text, words in [("id,name\n", "is text, such as CSV"), ("<HTML>", "is an HTML page"), ("", "is empty")]:
             self.write("in.xls", text)
             self.refuses(words, reader("in.xls", PAIR))
