@@ -1,4 +1,5 @@
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <numbers>
 
@@ -16,6 +17,23 @@ using Arguments = JavaMethod::Arguments;
 constexpr std::array<Str, 8> rounding_names{"UP",      "DOWN",      "CEILING",   "FLOOR",
                                             "HALF_UP", "HALF_DOWN", "HALF_EVEN", "UNNECESSARY"};
 constexpr Whole unnecessary = 7;
+
+std::string text_in_radix(Whole number, Whole radix) {
+  std::array<char, 65> digits{};
+  const int base = radix < 2 || radix > 36 ? 10 : static_cast<int>(radix);
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number, base).ptr};
+}
+
+template <class Integer>
+Whole whole_in_radix(Str text, Whole radix) {
+  const Str digits = text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
+  const char* const end = digits.data() + digits.size();
+  if (Integer number = 0; radix >= 2 && radix <= 36) {
+    const auto read = std::from_chars(digits.data(), end, number, static_cast<int>(radix));
+    if (read.ec == std::errc() && read.ptr == end) return number;
+  }
+  fail(ErrorKind::Data, "{} is not a whole number of {} bits in base {}", quote(text), 8 * sizeof(Integer), radix);
+}
 
 template <class Integer>
 Whole whole_of_text(Str text) {
@@ -112,6 +130,11 @@ JavaMethods math_methods() {
       {"int Math.min(int,int)", whole_min},
       {"long Math.min(long,long)", whole_min},
       {"double Math.min(double,double)", lift([](double a, double b) { return extreme(a, b, -1); })},
+      {"int Integer.max(int,int)", whole_max},
+      {"long Long.max(long,long)", whole_max},
+      {"int Integer.min(int,int)", whole_min},
+      {"long Long.min(long,long)", whole_min},
+      {"int Math.toIntExact(long)", lift([](Whole x) { return whole_of_text<std::int32_t>(std::to_string(x)); })},
       {"int Math.floorMod(int,int)", lift(floor_rest)},
       {"long Math.floorMod(long,long)", lift(floor_rest)},
       {"int Math.floorDiv(int,int)", cast("long", "int", floor_quotient)},
@@ -128,9 +151,14 @@ JavaMethods math_methods() {
       {"double Math.exp(double)", on_double(std::exp)},
       {"double Math.log(double)", on_double(std::log)},
       {"double Math.log10(double)", on_double(std::log10)},
+      {"double Math.log1p(double)", on_double(std::log1p)},
+      {"double Math.expm1(double)", on_double(std::expm1)},
       {"double Math.sin(double)", on_double(std::sin)},
       {"double Math.cos(double)", on_double(std::cos)},
       {"double Math.tan(double)", on_double(std::tan)},
+      {"double Math.sinh(double)", on_double(std::sinh)},
+      {"double Math.cosh(double)", on_double(std::cosh)},
+      {"double Math.tanh(double)", on_double(std::tanh)},
       {"double Math.asin(double)", on_double(std::asin)},
       {"double Math.acos(double)", on_double(std::acos)},
       {"double Math.atan(double)", on_double(std::atan)},
@@ -149,12 +177,19 @@ JavaMethods box_methods(const Conventions& conventions) {
   const Function read_real = lift(real_of_text);
   const Function read_truth = lift([](Str text) { return equals_ignoring_case(text, "true"); });
   const Function whole_order = lift([](Whole a, Whole b) -> Whole { return compare_cells(a, b); });
+  const Function whole_sign = lift([](Whole x) -> Whole { return compare_cells(x, Whole{0}); });
   const Function real_order = lift([](double a, double b) -> Whole { return compare_cells(a, b); });
   const Function is_nan = lift([](double x) { return std::isnan(x); });
   const Function is_infinite = lift([](double x) { return std::isinf(x); });
   JavaMethods methods{
       {"long Long.parseLong(String)", read_long},
       {"int Integer.parseInt(String)", read_int},
+      {"long Long.parseLong(String,int)", lift(whole_in_radix<Whole>)},
+      {"int Integer.parseInt(String,int)", lift(whole_in_radix<std::int32_t>)},
+      {"String Long.toString(long,int)", lift(text_in_radix)},
+      {"String Integer.toString(int,int)", lift(text_in_radix)},
+      {"int Long.signum(long)", whole_sign},
+      {"int Integer.signum(int)", whole_sign},
       {"double Double.parseDouble(String)", read_real},
       {"float Float.parseFloat(String)", cast("double", "float", read_real)},
       {"boolean Boolean.parseBoolean(Object)", read_truth},
@@ -210,6 +245,8 @@ JavaMethods decimal_methods() {
       {"BigDecimal BigDecimal.new(long)", of_whole},
       {"BigDecimal BigDecimal.new(double)", lift(decimal_of_bits)},
       {"BigDecimal BigDecimal.valueOf(long)", of_whole},
+      {"BigDecimal BigDecimal.valueOf(long,int)",
+       lift([](Whole digits, Whole scale) { return decimal_of_text(fmt::format("{}E{}", digits, -scale)); })},
       {"BigDecimal BigDecimal.valueOf(double)", lift(Decimal::from_double)},
       {"BigDecimal BigDecimal#add(BigDecimal)", binary(Type::BigNumber, add)},
       {"BigDecimal BigDecimal#subtract(BigDecimal)", binary(Type::BigNumber, subtract)},

@@ -52,6 +52,13 @@ std::string replace(Str text, Str part, Str with) {
   return out;
 }
 
+std::string spliced(Str text, Whole first, Whole last, Str part) {
+  const Whole length = length_of(text);
+  const Whole end = std::min(last, length);
+  substring(text, first, end);
+  return fmt::format("{}{}{}", substring(text, 0, first), part, substring(text, end, length));
+}
+
 std::string reversed(Str text) {
   std::string out(text);
   for (std::size_t at = 0; at < text.size();) {
@@ -183,14 +190,20 @@ JavaMethods java_string_methods(const Conventions& conventions) {
       {"StringBuilder StringBuilder.new(String)", first_argument},
       {"StringBuilder StringBuilder#append(Object)", joined},
       {"StringBuilder StringBuilder#reverse()", lift(reversed)},
-      {"StringBuilder StringBuilder#insert(int,Object)", lift([](Str text, Whole at, Str part) {
-         return fmt::format("{}{}{}", substring(text, 0, at), part, substring(text, at, length_of(text)));
+      {"StringBuilder StringBuilder#insert(int,Object)",
+       lift([](Str text, Whole at, Str part) { return spliced(text, at, at, part); })},
+      {"StringBuilder StringBuilder#replace(int,int,String)", lift(spliced)},
+      {"StringBuilder StringBuilder#delete(int,int)", with_last(lift(spliced), "")},
+      {"StringBuilder StringBuilder#deleteCharAt(int)", lift([](Str text, Whole at) {
+         unit_at(text, at);
+         return spliced(text, at, at + 1, "");
        })},
       {"int StringBuilder#length()", lift(length_of)},
       {"String Character.toString(char)", [text_of](const Arguments& in) { return text_of(in[0]); }},
       {"boolean Character.isDigit(char)", character_test("\\p{Nd}")},
       {"boolean Character.isLetter(char)", character_test("\\p{L}")},
       {"boolean Character.isLetterOrDigit(char)", character_test("[\\p{L}\\p{Nd}]")},
+      {"boolean Character.isWhitespace(char)", character_test("(?![\\xA0\\u2007\\u202F])[\\p{Z}\\t-\\r\\x1C-\\x1F]")},
       {"boolean Character.isUpperCase(char)", character_test("\\p{Lu}")},
       {"boolean Character.isLowerCase(char)", character_test("\\p{Ll}")},
       {"char Character.toUpperCase(char)",

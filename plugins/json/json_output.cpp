@@ -49,7 +49,8 @@ struct JsonOutputSettings {
     options.add("compatibility_mode", splits_members, "Whether each field is an object of its own.",
                 "COMPATIBILITY_MODE");
     options.list("fields/field", members, "The members of each row's object.");
-    options.add("file/name", file, "The file's name. Unless `nrRowsInBloc` is 0, each bloc has a numbered file.", "FILE_NAME");
+    options.add("file/name", file, "The file's name. Unless `nrRowsInBloc` is 0, each bloc has a numbered file.",
+                "FILE_NAME");
     naming.declare(options);
     options.add("encoding", encoding, "The character encoding, if not the default one.", "ENCODING");
     options.add("file/append", mode.append, "Whether to add to an existing file.", "APPEND");
@@ -196,8 +197,9 @@ class JsonOutput final : public WithSettings<JsonOutputSettings> {
   }
 
   void open_file() {
-    // Kettle looks at the size as it is written, so none or a variable numbers the files too (json-output-file-numbers).
-    const bool is_numbered = parse_integer(settings().bloc_rows.raw).value_or(1) > 0 && !context().variables().is_on("KETTLE_JSON_OUTPUT_FORCE_SAME_OUTPUT_FILE");
+    // Kettle takes the size as written, so none or a variable numbers the files too (json-output-file-numbers).
+    const bool is_numbered = parse_integer(settings().bloc_rows.raw).value_or(1) > 0 &&
+                             !context().variables().is_on("KETTLE_JSON_OUTPUT_FORCE_SAME_OUTPUT_FILE");
     const auto number = is_numbered ? std::optional(files_opened_++) : std::nullopt;
     const std::string path =
         context().files().resolve(namer_.stem(context().expand(settings().file), number) + namer_.extension());

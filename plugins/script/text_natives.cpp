@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "natives.h"
 #include "samovar/expr/digest.h"
 #include "samovar/expr/escape.h"
@@ -83,6 +85,9 @@ Reply calculate(const Arguments& in) {
   if (method == "add") return (a + b).to_string();
   if (method == "subtract") return (a - b).to_string();
   if (method == "multiply") return (a * b).to_string();
+  if (method == "remainder") return a.remainder(b).to_string();
+  if (method == "scale") return std::to_string(a.scale());
+  if (method == "precision") return std::to_string(a.precision());
   if (method == "toPlainString") return a.to_plain_string();
   if (method == "stripTrailingZeros") return a.without_trailing_zeros().to_string();
   if (in.integer(4) >= 0 && in.integer(4) <= static_cast<int>(Rounding::HalfEven)) {
@@ -120,6 +125,7 @@ void define_numbers(Realm& realm, const Conventions& conventions) {
     fail(ErrorKind::Data, "{} is not a number with the mask {}", quote(in.text(0)), quote(in.text(1)));
   });
   realm.define("doubleText", [](const Arguments& in) { return java_double_text(in.number(0)); });
+  realm.define("power", [](const Arguments& in) { return std::pow(in.number(0), in.number(1)); });
   realm.define("decimal", calculate);
 }
 

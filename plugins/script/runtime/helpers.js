@@ -47,9 +47,11 @@ const isPlainPattern = remembering((/** @type {string} */ pattern) => /^[^\\^$.|
 
 /** @type {Helpers} */
 const textHelpers = {
-  ...membersFor(['escapeXml', 'escapeHtml', 'unEscapeXml', 'unEscapeHtml', 'escapeSQL', 'getDigitsOnly', 'removeDigits',
-    'protectXMLCDATA', 'initCap'], (/** @type {'initCap'} */ name) => (/** @type {any} */ text) =>
-    host[name](String(text))),
+  ...membersFor(['escapeXml', 'escapeHtml', 'unEscapeXml', 'unEscapeHtml', 'escapeSQL', 'initCap'],
+    (/** @type {'initCap'} */ name) => (/** @type {any} */ text) => host[name](String(text))),
+  getDigitsOnly: text => String(text) === '' ? null : host.getDigitsOnly(String(text)),
+  removeDigits: text => String(text) === '' ? null : host.removeDigits(String(text)),
+  protectXMLCDATA: text => String(text) && host.protectXMLCDATA(String(text)),
   trim: text => text === null ? null : trimmed(textOf(text), 3),
   ltrim: text => text === null ? null : textOf(text).replace(/^[ \t-\r]+/, ''),
   rtrim: text => text === null ? null : textOf(text).replace(/(?<![ \t-\r])[ \t-\r]+$/, ''),
@@ -69,7 +71,8 @@ const textHelpers = {
     const end = length === undefined ? text.length : start + Math.max(Math.round(length) || 0, 0);
     return strictSubstring(text, start, Math.min(end, text.length));
   },
-  indexOf: (text, part, from = 0) => text == null || part == null ? -1 : String(text).indexOf(part, Math.round(from)),
+  indexOf: (text, part, from = 0) =>
+    text == null || part == null || from === null ? -1 : String(text).indexOf(part, Math.round(from)),
   replace(text, ...pairs) {
     if (pairs.length === 0 || pairs.length % 2 !== 0) {
       fail('replace needs a text, then pairs of pattern and replacement');
@@ -86,7 +89,7 @@ const textHelpers = {
   },
   str2RegExp: unlessNull((text, pattern) => {
     const groups = pattern === null ? null : host.match(String(text), pattern);
-    return groups && groups.length > 0 ? groups : null;
+    return groups && groups.length > 0 ? groups.map(javaString) : null;
   }),
   isRegExp: (text, ...patterns) => text == null || patterns[0] === null ? null
     : patterns.findIndex(pattern => host.match(String(text), pattern) !== null) + 1 || -1,

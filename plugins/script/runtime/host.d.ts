@@ -26,6 +26,7 @@ declare const host: {
   formatNumber(number: number, mask: Optional, locale?: Optional, ...symbols: Optional[]): string;
   parseNumber(text: string, mask: Optional, locale?: Optional, ...symbols: Optional[]): number;
   doubleText(number: number): string;
+  power(base: number, exponent: number): number;
   /** A method of BigDecimal. For `divide`, the scale -2^31 is the dividend's, and the rounding 7 demands exactness. */
   decimal(method: string, a: string, b: string, scale?: number, rounding?: number): string;
   digest(bytes: string, algorithm: string): string;

@@ -12,6 +12,24 @@ const constantWords = new Set(['true', 'false', 'null', 'undefined', 'NaN', 'Inf
 /** Ways to the objects that all rows share, and syntax that the reader below does not follow. */
 const opaqueToken = /^(?:constructor|prototype|callee|caller|__\w+__|=>|`[^]*)$/;
 
+/** @type {(script: Script, index: number) => boolean} */
+const endsMember = (script, index) => script.tokens[index].isMember || script.textAt(index) === ']';
+
+/**
+ * The variables whose members the script assigns, with the empty name for an object that it reaches in another way.
+ * @param {Script} script
+ */
+function changedObjects(script) {
+  return script.tokens.flatMap(({isMember, depth}, index) => {
+    const operator = script.textAt(index + 1) + script.textAt(index + 2);
+    if (!endsMember(script, index) || !/^[-+*/%|&^]?=(?!=)/.test(operator)) return [];
+    let at = index - 1;
+    while (!isMember && script.tokens[at].depth >= depth) --at;
+    const object = script.textAt(at - 1);
+    return identifier.test(object) && !script.tokens[at - 1].isMember ? object : '';
+  });
+}
+
 /**
  * Follows a script's statements with the set of names that this row has surely given a value. Reading any other name
  * may show an earlier row's value. Whatever it does not understand counts as such a read.
@@ -24,6 +42,8 @@ class AssignmentReader {
     this.ownNames = new Set(script.ownNames());
     /** What has a value before the first statement. */
     this.given = new Set([...fields, ...script.globalFunctions()]);
+    /** The variables that take another object's member, which may be a built-in function or a Java constant. */
+    this.borrowers = new Set();
     this.isIndependent = !script.tokens.some(token => opaqueToken.test(token.text));
   }
 
@@ -134,7 +154,9 @@ class AssignmentReader {
       // A global variable that is only declared keeps its value.
       const isLocal = declares && this.script.tokens[this.at].inFunction;
       if (declares || assigns) ++this.at;
+      const isLiteral = this.script.textAt(this.at + 1) === '[';
       if (assigns || !declares) this.expression(known);
+      if (assigns && !isLiteral && endsMember(this.script, this.at - 1)) this.borrowers.add(name);
       if (assigns || isLocal) known.add(name);
     } while (this.goesOn && this.take(','));
   }
@@ -176,5 +198,6 @@ function hasIndependentRows(fields, results) {
   const reader = new AssignmentReader(script, fields);
   const known = reader.statements(new Set(reader.given));
   const read = script.tokens.some(token => token.text === 'trans_Status') ? [...results, 'trans_Status'] : results;
-  return reader.isIndependent && reader.next === '' && read.every(name => known.has(name));
+  return reader.isIndependent && reader.next === '' && read.every(name => known.has(name)) &&
+    changedObjects(script).every(name => name !== '' && !reader.borrowers.has(name));
 }

@@ -22,15 +22,16 @@ function integerClass(bits) {
 }
 
 /** @param {any} value */
+const isTrue = value => String(value).toLowerCase() === 'true';
+/** @param {any} value */
 const boxDouble = value => new JavaNumber(Type.Number, String(isText(value) ? parseDouble(value) : +value));
 /** @param {any} value */
 const newDecimal = value => new JavaNumber(Type.BigNumber, String(value)).add(0);
 /**
- * String.valueOf, for which every JavaScript number is a double.
+ * String.valueOf, for which a JavaScript number is a double, but a numeric field an object.
  * @param {any} value
  */
-const javaText = value =>
-  typeof value === 'number' || value instanceof Their.Number ? host.doubleText(+value) : String(value);
+const javaText = value => typeof value === 'number' ? host.doubleText(value) : String(value);
 /**
  * BigDecimal's constructor takes every binary digit of a double.
  * @param {any} value
@@ -43,7 +44,16 @@ class JavaStringBuilder {
   constructor(start) { this.text = isText(start) ? String(start) : ''; }
   toString() { return this.text; }
   length() { return this.text.length; }
+  indexOf(/** @type {any} */ part, from = 0) { return this.text.indexOf(part, from); }
+  substring(/** @type {number} */ from, to = this.length()) { return new JavaString(this.text).substring(from, to); }
   append(/** @type {any} */ value) { return Object.assign(this, {text: this.text + javaText(value)}); }
+  replace(/** @type {number} */ from, /** @type {number} */ to, /** @type {any} */ value) {
+    return Object.assign(this, {text: strictSubstring(this.text, 0, +from) + javaText(value) + this.text.slice(to)});
+  }
+  insert(/** @type {number} */ at, /** @type {any} */ value) { return this.replace(at, at, value); }
+  delete(/** @type {number} */ from, /** @type {number} */ to) { return this.replace(from, to, ''); }
+  deleteCharAt(/** @type {number} */ at) { return this.delete(at, +at + 1); }
+  setLength(/** @type {number} */ size) { this.text = this.text.slice(0, size).padEnd(size, '\0'); }
   reverse() { return Object.assign(this, {text: [...this.text].reverse().join('')}); }
 }
 
@@ -110,6 +120,7 @@ const javaClasses = {
   'java.io.BufferedOutputStream': javaClass((/** @type {any} */ stream) => stream),
   'java.io.File': javaClass((/** @type {any[]} */ ...parts) => new JavaFile(...parts), {separator: '/'}),
   'java.io.FileOutputStream': javaClass(newFileOutput),
+  'java.lang.Boolean': staticClass({TRUE: true, FALSE: false, parseBoolean: isTrue, valueOf: isTrue}),
   'java.lang.Double': javaClass(boxDouble, {
     valueOf: boxDouble, parseDouble, MAX_VALUE: Number.MAX_VALUE, MIN_VALUE: Number.MIN_VALUE, NaN,
     isNaN: (/** @type {any} */ value) => Number.isNaN(+value),
@@ -119,6 +130,7 @@ const javaClasses = {
   'java.lang.Long': integerClass(64),
   'java.lang.Math': staticClass({
     ...membersFor(Object.getOwnPropertyNames(Math), name => /** @type {any} */ (Math)[name]), signum: Math.sign,
+    pow: power,
     toRadians: (/** @type {number} */ angle) => angle / 180 * Math.PI,
     toDegrees: (/** @type {number} */ angle) => angle * 180 / Math.PI,
   }),
@@ -136,12 +148,14 @@ const javaClasses = {
   }),
   'java.lang.Thread': staticClass({sleep: (/** @type {number} */ time) => host.sleep(time)}),
   'java.math.BigDecimal': javaClass(exactDecimal, {
-    valueOf: (/** @type {any} */ value) => newDecimal(javaText(value)),
+    valueOf: (/** @type {any} */ value) => newDecimal(javaText(isNumber(value) ? +value : value)),
     ZERO: new JavaNumber(Type.BigNumber, '0'), ONE: new JavaNumber(Type.BigNumber, '1'),
+    TEN: new JavaNumber(Type.BigNumber, '10'),
     ...membersFor(roundingModes.map(mode => `ROUND_${mode}`), (_, index) => index),
   }),
   'java.math.RoundingMode': staticClass(membersFor(roundingModes, (_, index) => index)),
-  'java.sql.Timestamp': javaClass((/** @type {number} */ time) => new JavaDate(Math.trunc(time), 0)),
+  'java.sql.Timestamp': javaClass((/** @type {number} */ time) => new JavaDate(Math.trunc(time), 0),
+    {valueOf: parseTimestamp}),
   'java.text.DecimalFormat': javaClass((mask = '') => ({
     format: (/** @type {number} */ number) => javaString(host.formatNumber(number, mask)),
     parse: (/** @type {string} */ text) => boxDouble(host.parseNumber(text, mask)),

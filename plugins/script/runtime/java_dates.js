@@ -90,11 +90,13 @@ class JavaDate {
     this.nanos = nanos;
   }
   toString() {
-    if (this.nanos === undefined) return host.formatDate('', this.time, 'EEE MMM dd HH:mm:ss zzz yyyy', 'en');
+    if (this.nanos === undefined) return host.formatDate('', this.time, 'EEE MMM dd HH:mm:ss zzz y', 'en');
     const fraction = String(this.getNanos()).padStart(9, '0').replace(/(?<=.)0+$/, '');
     return `${host.formatDate('', this.time, 'yyyy-MM-dd HH:mm:ss')}.${fraction}`;
   }
   toJSON() { return this.toString(); }
+  toGMTString() { return javaString(host.formatDate('UTC', this.time, "d MMM y HH:mm:ss 'GMT'", 'en')); }
+  toLocaleString() { return javaString(host.formatDate('', this.time, 'MMM d, yyyy h:mm:ss a')); }
   getTime() { return this.time; }
   setTime(/** @type {number} */ time) { this.time = Math.trunc(time); }
   getNanos() { return dateField(this.time, Field.MILLISECOND) * 1e6 + (this.nanos || 0); }
@@ -115,6 +117,14 @@ class JavaDate {
     [`set${name}`](value) { this.time = withField(this.time, clockFields[index], +value + base); },
   });
 });
+
+/** @param {any} text */
+function parseTimestamp(text) {
+  const [, seconds, fraction = ''] = /^\s*(\d{4}-\d\d?-\d\d? \d+:\d+:\d+)(?:\.(\d{1,9}))?\s*$/.exec(text) ||
+    fail(`${quote(text)} is not a timestamp`);
+  const nanos = Number(fraction.padEnd(9, '0'));
+  return new JavaDate(host.parseDate('', seconds, 'yyyy-MM-dd HH:mm:ss') + Math.floor(nanos / 1e6), nanos % 1e6);
+}
 
 /** @type {(time: number, field: number, value: number) => number} */
 function withField(time, field, value) {
@@ -187,6 +197,14 @@ class JavaCalendar {
     const unit = unitOfField[field - 1];
     if (unit === undefined) fail(`a calendar cannot change its field ${field}`);
     this.time = host.addToDate(this.zone, this.getTimeInMillis(), field === Field.AM_PM ? 12 * amount : amount, unit);
+  }
+  clear(/** @type {number | undefined} */ field) {
+    const first = [1970, 0, 1, 0, 0, 0, 0];
+    if (field === undefined) this.parts = first;
+    else this.set(field, first[clockFields.indexOf(field)] || 0);
+  }
+  isLeapYear(/** @type {number} */ year) {
+    return dateField(timeFromParts('', [year, 1, 29, 12]), Field.MONTH) === 1;
   }
   getActualMinimum(/** @type {number} */ field) {
     return field === Field.DAY_OF_MONTH || field === Field.DAY_OF_YEAR ? 1 : fail('getActualMinimum knows only days');

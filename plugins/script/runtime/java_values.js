@@ -156,6 +156,19 @@ class JavaNumber {
   }
   negate() { return this.multiply(-1); }
   abs() { return this.multiply(this.signum() < 0 ? -1 : 1); }
+  max(/** @type {JavaNumber} */ other) { return this.compareTo(other) < 0 ? other : this; }
+  min(/** @type {JavaNumber} */ other) { return this.compareTo(other) > 0 ? other : this; }
+  remainder(/** @type {any} */ other) { return this.calculate('remainder', other); }
+  pow(/** @type {number} */ exponent) {
+    if (!(exponent >= 0)) fail(`the exponent ${exponent} is negative`);
+    let power = new JavaNumber(Type.BigNumber, '1');
+    for (let left = exponent; left >= 1; --left) power = power.multiply(this);
+    return power;
+  }
+  movePointLeft(/** @type {number} */ places) { return this.movePointRight(-places); }
+  movePointRight(/** @type {number} */ places) { return this.multiply(`1E${Math.trunc(places)}`).add(0); }
+  scale() { return this.calculate('scale').intValue(); }
+  precision() { return this.calculate('precision').intValue(); }
   stripTrailingZeros() { return this.calculate('stripTrailingZeros'); }
   toPlainString() { return javaString(this.calculate('toPlainString')); }
 }
@@ -165,7 +178,7 @@ class JavaList {
   /** @param {Iterable<any>} items */
   constructor(items = []) { this.items = typeof items === 'number' ? [] : [...items]; }
   [Symbol.iterator]() { return this.items[Symbol.iterator](); }
-  toString() { return `[${this.items.map(String).join(', ')}]`; }
+  toString() { return `[${this.items.map(javaText).join(', ')}]`; }
   size() { return this.items.length; }
   isEmpty() { return this.items.length === 0; }
   toArray() { return [...this.items]; }
@@ -177,6 +190,10 @@ class JavaList {
     return this.items.findIndex(own => keyOf(own) === key);
   }
   contains(/** @type {any} */ item) { return this.indexOf(item) >= 0; }
+  iterator() {
+    let next = 0;
+    return {hasNext: () => next < this.size(), next: () => this.get(next++)};
+  }
   add(/** @type {any[]} */ ...indexAndItem) {
     const item = indexAndItem.pop();
     this.items.splice(indexAndItem.length > 0 ? indexAndItem[0] : this.items.length, 0, item);

@@ -6,7 +6,17 @@ const maskOfDateMethod = {
   toLocaleString: 'MMMM d, yyyy h:mm:ss a z', toLocaleDateString: 'MMMM d, yyyy', toLocaleTimeString: 'h:mm:ss a z',
 };
 
+/**
+ * The engine multiplies for a whole exponent, and so rounds more than once.
+ * @type {(base: any, exponent: any) => number}
+ */
+function power(base, exponent) {
+  const quick = (+base) ** +exponent;
+  return exponent > 2 && exponent < Infinity && !Number.isSafeInteger(quick) ? host.power(+base, +exponent) : quick;
+}
+
 function installRhinoLibrary() {
+  defineHidden(scope.Math, {pow: power});
   const standardParseInt = parseInt;
   defineHidden(scope, {
     parseInt: (/** @type {any} */ text, /** @type {any} */ radix) => {

@@ -20,7 +20,7 @@ class ValueMeta {
   getType() { return this.type; }
   getTypeDesc() { return javaString(typeNames[this.type]); }
   getLength() { return this.size; }
-  getPrecision() { return this.precision; }
+  getPrecision() { return Value.prototype.getPrecision.call(this); }
   getConversionMask() { return javaString(this.mask || null); }
   isNumeric() { return Value.prototype.isNumeric.call(this); }
   isNull(/** @type {any} */ data) { return data == null || (isText(data) && data == ''); }
@@ -29,6 +29,10 @@ class ValueMeta {
   }
 }
 defineTypeTests(ValueMeta.prototype);
+
+const typedGetters = ['getNumber', 'getInteger', 'getBigNumber', 'getDate', 'getBoolean'];
+defineHidden(ValueMeta.prototype, membersFor(typedGetters, getter => (/** @type {any} */ data) =>
+  data == null ? null : /** @type {any} */ (toValue(data))[getter]()));
 
 class RowMeta {
   /** @param {any[]} facts Five for each field. */
@@ -56,13 +60,12 @@ class RowMeta {
     return field.getString(row[field.index]) || javaString(fallback);
   }
 }
-defineHidden(RowMeta.prototype,
-  membersFor(['getNumber', 'getInteger', 'getBigNumber', 'getDate', 'getBoolean'], getter =>
+defineHidden(RowMeta.prototype, membersFor(typedGetters, getter =>
   /** @this {RowMeta} @param {any[]} row @param {any} key */
-    function (row, key, fallback = null) {
-      const data = row[this.field(key).index];
-      return data == null ? fallback : /** @type {any} */ (toValue(data))[getter]();
-    }));
+  function (row, key, fallback = null) {
+    const field = /** @type {any} */ (this.field(key));
+    return row[field.index] == null ? fallback : field[getter](row[field.index]);
+  }));
 
 /** A field of the batch in hand. It crosses when a script first needs it. */
 class InputColumn {

@@ -33,6 +33,8 @@ class StepFacade extends EntryFacade {
   getOutputRowMeta() { return this.loop.output; }
   getLinesRead() { return this.loop.read; }
   getLinesWritten() { return this.loop.written + this.loop.pending; }
+  getLinesInput() { return 0; }
+  getLinesOutput() { return 0; }
   getLinesRejected() { return this.loop.rejected; }
   getTrans() { return new JobFacade(); }
   getTransMeta() { return new JobFacade(); }

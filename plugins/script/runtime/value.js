@@ -59,7 +59,7 @@ class Value {
   }
   getTypeDesc() { return javaString(typeNames[this.type]); }
   getLength() { return this.size; }
-  getPrecision() { return this.precision; }
+  getPrecision() { return this.type === Type.Integer ? 0 : this.precision; }
   setLength(/** @type {number} */ size, precision = this.precision) { Object.assign(this, {size, precision}); }
   setPrecision(/** @type {number} */ precision) { this.precision = precision; }
   isNull() { return this.data === null; }
@@ -85,7 +85,7 @@ class Value {
   }
   getInteger() {
     if (this.type === Type.String) return /^\s*[-+]?\d+$/.test(this.data) ? exactNumber(this.data) : 0;
-    return Math.round(this.getNumber()) || 0;
+    return (this.type === Type.BigNumber ? Math.trunc : Math.round)(this.getNumber()) || 0;
   }
   getBigNumber() {
     if (this.isNull()) return null;
@@ -144,10 +144,11 @@ class Value {
   /** @type {(method: 'add' | 'subtract' | 'multiply' | 'divide', data: any) => Value} */
   calculate(method, data) {
     const other = toValue(data);
+    if (method !== 'add' && this.isNull()) return this;
     if (!this.isNumeric()) fail(`${this.name} is a ${typeNames[this.type]}, not a number`);
-    if (/multiply|divide/.test(method) && (this.isNull() || other.isNull())) return this.setNull();
+    if (/multiply|divide/.test(method) && other.isNull()) return this.setNull();
     if (this.type === Type.BigNumber) {
-      return this.setValue(newDecimal(this.data || 0).calculate(method, other.data || 0, undefined, 4));
+      return this.setValue(newDecimal(this.data || 0).calculate(method, other.getBigNumber() || 0, undefined, 4));
     }
     const type = method === 'multiply' && other.type !== Type.Integer ? Type.Number : this.type;
     const [a, b] = [this.getNumber(), type === Type.Integer ? other.getInteger() : other.getNumber()];
@@ -174,7 +175,8 @@ class Value {
     if (this.type === Type.Date) return this.setValue(new JavaDate(truncateDate(this.data.time, level)));
     return this.setValue(Math.floor(this.getNumber() * 10 ** level) / 10 ** level);
   }
-  length() { return this.setValue(this.getStringLength()); }
+  sign() { return this.isNull() ? this : this.become(this.type, Math.sign(this.getNumber())); }
+  length() { return this.become(this.isNull() ? Type.Integer : Type.Number, this.getStringLength()); }
   sysdate() { return this.setValue(new Their.Date()); }
 }
 
@@ -188,7 +190,7 @@ function defineChanges(from, to, changes) {
   for (const [name, change] of Object.entries(changes)) {
     /** @this {Value} @param {any} a @param {any} b @param {any} c @param {any} d */
     const method = function (a, b, c, d) {
-      if (this.isNull()) return this.become(to, null);
+      if (this.isNull()) return from === Type.Number && to === from ? this : this.become(to, null);
       if (from !== Type.String && (from === Type.Number ? !this.isNumeric() : this.type !== from)) {
         fail(`${name} needs a ${typeNames[from]}, and ${this.name} is a ${typeNames[this.type]}`);
       }
@@ -248,7 +250,7 @@ defineChanges(Type.Number, Type.String,
   {num2str: (number, mask, ...symbols) => host.formatNumber(number, mask, '', ...symbols)});
 defineChanges(Type.Number, Type.Date, {num2dat: Math.round});
 defineChanges(Type.Number, Type.Number, {
-  ...membersFor('acos asin atan atan2 ceil cos exp floor log sign sin sqrt tan'.split(' '),
+  ...membersFor('acos asin atan atan2 ceil cos exp floor log sin sqrt tan'.split(' '),
     (/** @type {'sin'} */ name) => Math[name]),
   power: Math.pow,
   mod: (number, divisor) => number - divisor * Math.floor(number / divisor),

@@ -326,6 +326,7 @@ std::pair<Rows, bool> shared_result_of(const std::string& tabs) {
 
 TEST(Script, SharingRowsAmongRealmsChangesNoResult) {
   for (const std::string source : {
+           "var o = {}, list = [1]; o.a = n; list[list[0]] = s; r = o.a + list[1]",
            "var r = s + n; if (n % 2) r += 1; else { var t = 2\n r += t }",
            "trans_Status = n % 5 ? CONTINUE_TRANSFORMATION : SKIP_TRANSFORMATION; r = f(n); function f(x) { return -x "
            "}",
@@ -353,6 +354,8 @@ TEST(Script, AScriptThatCanSeeAnEarlierRowKeepsToOneRealm) {
            "function f() { return t } var t; r = f(); t = n",
            "Math.abs.sum = (Math.abs.sum || 0) + n; r = Math.abs.sum",
            "var m = Math; r = m.sum = (m.sum || 0) + n",
+           "var m = ''.trim; r = m.sum = (m.sum || 0) + n",
+           "var o = {}; r = o.toString['sum'] = (o.toString.sum || 0) + n",
            "r = RegExp.$1; /(.+)/.test(n)",
            "r = 1; if (n == 61) trans_Status = SKIP_TRANSFORMATION; else if (n % 9 == 0) trans_Status = 0",
            "r = getProcessCount('w')",
