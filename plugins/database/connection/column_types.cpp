@@ -34,7 +34,7 @@ std::string whole_number(int length) {
 
 std::string number_type(Family family, const ValueMeta& field) {
   const int length = field.length;
-  const int precision = field.precision;
+  const int precision = field.type == Type::Integer ? 0 : field.precision;
   if (field.type == Type::Integer && (family == Family::Oracle || family == Family::Db2)) return "INTEGER";
   switch (family) {
     case Family::MySql:

@@ -184,10 +184,16 @@ class SqliteSession final : public Session {
   Clock::time_point deadline_ = Clock::time_point::max();
 };
 
+std::string declared_type(sqlite3_stmt* statement, int index) {
+  const char* declared = sqlite3_column_decltype(statement, index);
+  return lower_ascii(declared != nullptr ? declared : "");
+}
+
+bool is_decimal(std::string_view type) { return type.starts_with("dec") || type.starts_with("numeric"); }
+
 /// Other for a column whose values must tell.
 ResultColumn declared_column(sqlite3_stmt* statement, int index) {
-  const char* declared = sqlite3_column_decltype(statement, index);
-  const std::string type = lower_ascii(declared != nullptr ? declared : "");
+  const std::string type = declared_type(statement, index);
   const auto has = [&](std::string_view part) { return type.find(part) != std::string::npos; };
   const auto number_after = [&](char sign, int fallback) {
     const std::size_t at = type.find_first_of("0123456789", type.find(sign));
@@ -202,8 +208,7 @@ ResultColumn declared_column(sqlite3_stmt* statement, int index) {
   if (has("char") || has("text") || has("clob")) return {name, Kind::Text, -1};
   if (has("blob") || has("binary")) return {name, Kind::Binary};
   if (has("real") || has("floa") || has("doub")) return {name, Kind::Float};
-  if ((has("dec") || has("numeric")) && has(","))
-    return {name, Kind::Decimal, number_after('(', 0), number_after(',', 0)};
+  if (is_decimal(type) && has(",")) return {name, Kind::Decimal, number_after('(', 0), number_after(',', 0)};
   return {name, Kind::Other};
 }
 
@@ -252,7 +257,8 @@ class TypeSample {
       for (std::size_t at = index; at < values_.size(); at += columns.size()) {
         widest = std::max(widest, sqlite3_value_type(values_[at].get()) % SQLITE_NULL);
       }
-      columns[index].kind = std::array{Kind::Other, Kind::Int, Kind::Float, Kind::Other, Kind::Binary}[widest];
+      const Kind unseen = is_decimal(declared_type(statement_, static_cast<int>(index))) ? Kind::Float : Kind::Other;
+      columns[index].kind = std::array{unseen, Kind::Int, Kind::Float, Kind::Other, Kind::Binary}[widest];
     }
     return columns;
   }

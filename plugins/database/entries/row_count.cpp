@@ -53,6 +53,7 @@ RowCount count_rows(const RowCountSettings& settings, Context& context, Result& 
   RowCount count;
   if (settings.is_custom) {
     if (settings.clears_rows && result.rows) result.rows->clear();
+    if (settings.sql.empty()) fail(ErrorKind::Invalid, "there is no query");
     const auto cursor = connection.stream(settings.variables ? context.expand({settings.sql}) : settings.sql);
     while (const auto batch = cursor->next()) {
       count.rows += static_cast<std::int64_t>(batch->rows());
@@ -115,15 +116,28 @@ class WaitForSql : public JobEntry<WaitSettings> {
     };
     const Clock::time_point end = Clock::now() + seconds(settings().timeout, "the time-out", INT32_MAX);
     const Clock::duration cycle = seconds(settings().cycle, "the cycle time", 60);
-    RowCount count = count_rows(settings(), context(), result);
+    Connection(context(), settings().connection).open();
+    RowCount count = try_to_count(result);
     while (!count.passes && Clock::now() < end) {
       context().sleep(std::min(cycle, end - Clock::now()));
-      count = count_rows(settings(), context(), result);
+      count = try_to_count(result);
     }
     if (count.passes) count.add_to(result);
     if (!count.passes) context().log().print(LogLevel::Basic, "The time is up, with {} rows", count.rows);
     result.success = count.passes || settings().passes_on_timeout;
     result.counters.errors = result.success ? 0 : 1;
+  }
+
+ private:
+  /// The table may be yet to come, so a query that fails is only a count that does not pass.
+  RowCount try_to_count(Result& result) {
+    try {
+      return count_rows(settings(), context(), result);
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::Data && error.kind() != ErrorKind::Io) throw;
+      context().log().warning(error.what());
+      return {};
+    }
   }
 };
 

@@ -73,8 +73,14 @@ struct BoundValues {
 
 /// The error of a row whose key must exist.
 inline RowError missing_key(Target& target, const std::vector<Condition>& keys, const Batch& rows, std::size_t row) {
+  // Kettle names the lookup's parameters, so a field that is sent twice gets a suffix.
+  RowMeta sent;
+  for (const Condition& key : keys) {
+    for (const std::size_t field : key.fields) sent.add(rows.fields()[field]);
+    if (key.comparison == Comparison::EqualOrBothNull) sent.add(rows.fields()[key.fields[0]]);
+  }
   std::vector<std::string> names;
-  for (const std::size_t field : fields_of(keys)) names.push_back(rows.fields()[field].name);
+  for (const ValueMeta& field : sent) names.push_back(field.name);
   return {row, join(names, ", "), target.lookup().describe_miss(rows, row)};
 }
 

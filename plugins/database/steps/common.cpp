@@ -4,6 +4,7 @@
 
 #include "connection/results.h"
 #include "samovar/sdk/convert.h"
+#include "samovar/sdk/strings.h"
 
 namespace samovar::database {
 
@@ -101,13 +102,8 @@ void truncate_table(Connection& connection, const std::string& table) {
   connection.execute(deletes ? "DELETE FROM " + table : connection.dialect().truncate_sql(table));
 }
 
-std::string create_table_sql(const Dialect& dialect, const std::string& table, const RowMeta& fields) {
-  std::string sql = "CREATE TABLE " + table + "\n(\n";
-  for (const ValueMeta& field : fields) {
-    sql += fmt::format("{} {} {}\n", &field == &fields[0] ? ' ' : ',', dialect.quote(field.name),
-                       dialect.column_type(field));
-  }
-  return sql + ")\n;";
+std::string create_table_sql(const std::string& table, const std::vector<std::string>& definitions) {
+  return fmt::format("CREATE TABLE {}\n(\n  {}\n)\n;", table, join(definitions, "\n, "));
 }
 
 }

@@ -80,6 +80,6 @@ Batch conformed(const Batch& rows, const Layout& layout, const Conventions& conv
 void truncate_table(Connection& connection, const std::string& table);
 
 /// `table` is quoted. There is no line break after the semicolon.
-std::string create_table_sql(const Dialect& dialect, const std::string& table, const RowMeta& fields);
+std::string create_table_sql(const std::string& table, const std::vector<std::string>& definitions);
 
 }

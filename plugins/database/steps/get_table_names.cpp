@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "samovar/sdk/convert.h"
 #include "samovar/sdk/strings.h"
@@ -58,6 +60,34 @@ std::array<std::string, KindCount> catalogue_queries(Family family) {
               routines,
               "SELECT SCHEMA_NAME(schema_id) AS s, name AS n FROM sys.synonyms"};
     default: return {"", schemas, tables + "'BASE TABLE'", tables + "'VIEW'", routines};
+  }
+}
+
+/// A query for the columns of a table's primary key, in their order.
+std::string primary_key_query(const Dialect& dialect, const std::string& schema, const std::string& table) {
+  const std::string owner = dialect.literal(schema);
+  const std::string name = dialect.literal(table);
+  switch (dialect.family) {
+    case Family::Sqlite: return fmt::format("SELECT name FROM pragma_table_info({}) WHERE pk > 0 ORDER BY pk", name);
+    case Family::Oracle:
+    case Family::Db2:
+    case Family::Teradata: return {};
+    default:
+      return fmt::format(
+          "SELECT k.column_name FROM information_schema.table_constraints c JOIN information_schema.key_column_usage k "
+          "ON k.constraint_name = c.constraint_name WHERE c.constraint_type = 'PRIMARY KEY' AND c.table_schema = {0} "
+          "AND c.table_name = {1} AND k.table_schema = {0} AND k.table_name = {1} ORDER BY k.ordinal_position",
+          owner, name);
+  }
+}
+
+/// The type of a number that is the whole primary key.
+std::string key_type(const Dialect& dialect, const ValueMeta& field) {
+  switch (dialect.family) {
+    case Family::PostgreSql: return "BIGSERIAL";
+    case Family::MySql: return "BIGINT NOT NULL PRIMARY KEY";
+    case Family::Sqlite: return "INTEGER PRIMARY KEY AUTOINCREMENT";
+    default: return dialect.column_type(field);
   }
 }
 
@@ -168,7 +198,32 @@ class GetTableNames : public ConnectedStep<GetTableNamesSettings, RowStep> {
     Dialect exact = dialect();
     exact.quote_all = true;
     const Layout fields = connection().describe(Dialect::probe_sql(exact.table(object.first, object.second)));
-    return create_table_sql(dialect(), shown, *fields);
+    const std::vector<std::string> key = primary_key(object);
+    std::vector<std::string> definitions;
+    for (const ValueMeta& field : *fields) {
+      const bool is_key = key.size() == 1 && key[0] == plain(field.name) && is_numeric(field.type);
+      definitions.push_back(plain(field.name) + " " +
+                            (is_key ? key_type(dialect(), field) : dialect().column_type(field)));
+    }
+    if (!key.empty()) definitions.push_back("PRIMARY KEY (" + join(key, ", ") + ")");
+    return create_table_sql(shown, definitions);
+  }
+
+  /// Kettle quotes no column here. One that could end the definition is quoted all the same.
+  std::string plain(std::string_view column) const {
+    const auto is_letter = [](unsigned char letter) {
+      return letter >= 0x80 || std::isalnum(letter) != 0 || letter == '_';
+    };
+    return std::all_of(column.begin(), column.end(), is_letter) ? std::string(column) : dialect().quote(column);
+  }
+
+  std::vector<std::string> primary_key(const Object& table) {
+    const std::string sql = primary_key_query(dialect(), table.first, table.second);
+    if (sql.empty()) return {};
+    const Batch rows = connection().query(sql);
+    std::vector<std::string> columns;
+    for (const Text& name : rows.column(0).cells<Text>()) columns.push_back(plain(name.view()));
+    return columns;
   }
 
   std::size_t schema_field_ = 0;

@@ -1,6 +1,7 @@
 #include "connection/commits.h"
 #include "connection/parameters.h"
 #include "samovar/sdk/convert.h"
+#include "samovar/sdk/number_text.h"
 #include "samovar/sdk/strings.h"
 #include "steps/bulk_mapping.h"
 
@@ -39,6 +40,10 @@ struct PgBulkLoaderSettings {
 
 void append_field(std::string& csv, ParameterColumn& column, std::size_t row) {
   if (column.is_null(row)) return;
+  if (column.type() == Type::Number) {
+    csv += java_double_text(column.cell<double>(row));
+    return;
+  }
   if (column.type() != Type::String) {
     if (column.type() == Type::Binary) csv += "\\x";
     return column.append_text(csv, row);

@@ -60,6 +60,7 @@ class SqlFileOutput : public ConnectedStep<SqlFileOutputSettings> {
     for (ValueMeta field : binding.input()) {
       all.push_back(names.size());
       names.push_back(dialect().quote(field.name));
+      definitions_.push_back(names.back() + " " + dialect().column_type(field));
       if (field.type == Type::Date && !settings().date_mask.empty()) field.mask = settings().date_mask;
       if (is_oracle_date(field.type)) field.mask = "yyyy/MM/dd HH:mm:ss";
       formatters_.emplace_back(field, conventions());
@@ -105,13 +106,21 @@ class SqlFileOutput : public ConnectedStep<SqlFileOutputSettings> {
     if (settings().to_result) context().flow().add_result_file({.path = path});
   }
 
+  /// For MySQL an apostrophe follows a backslash, as in its dumps.
+  std::string text_literal(std::string_view text) const {
+    std::string sql = dialect().literal(text);
+    if (dialect().family != Family::MySql) return sql;
+    for (std::size_t at = sql.find('\'', 1); at + 1 < sql.size(); at = sql.find('\'', at + 2)) sql[at] = '\\';
+    return sql;
+  }
+
   std::string literal(ParameterColumn& value, std::size_t row, std::string_view text) const {
     const Type type = value.type();
     if (value.is_null(row) || (text.empty() && conventions().empty_is_null)) return "null";
     if (is_oracle_date(type)) return fmt::format("TO_DATE('{}', 'YYYY/MM/DD HH24:MI:SS')", text);
     if (type == Type::Date && text.find_first_of("'\\") == std::string_view::npos) return fmt::format("'{}'", text);
     if (is_numeric(type) && parse_double(strip(text))) return std::string(text);
-    if (type == Type::String || type == Type::Boolean || type == Type::Date) return dialect().literal(text);
+    if (type == Type::String || type == Type::Boolean || type == Type::Date) return text_literal(text);
     // Kettle writes these bare, also a number with a comma, which is not SQL.
     std::string plain;
     value.append_text(plain, row);
@@ -129,7 +138,7 @@ class SqlFileOutput : public ConnectedStep<SqlFileOutputSettings> {
     for (std::size_t row = 0; row < rows.rows(); ++row, ++written_) {
       if (!sink_ || (written_ > 0 && settings().split_every > 0 && (written_ + 1) % settings().split_every == 0))
         start_file();
-      if (written_ == 0 && settings().create) sink_->write(create_table_sql(dialect(), table_, rows.fields()) + "\n\n");
+      if (written_ == 0 && settings().create) sink_->write(create_table_sql(table_, definitions_) + "\n\n");
       if (written_ == 0 && settings().truncate) sink_->write(dialect().truncate_sql(table_) + ";\n\n");
       std::vector<std::string> literals;
       for (std::size_t index = 0; index < values.size(); ++index) {
@@ -142,6 +151,7 @@ class SqlFileOutput : public ConnectedStep<SqlFileOutputSettings> {
 
   TimeZone zone_{conventions().zone};
   std::string table_, head_;
+  std::vector<std::string> definitions_;
   Projection values_;
   std::vector<Formatter> formatters_;
   std::unique_ptr<ByteSink> sink_;

@@ -41,7 +41,8 @@ struct TableOutputSettings {
     options.add("table", table, "The table.", "TARGET_TABLE");
     options.add("commit", commit, "Commits after so many rows; 0 makes the load one transaction.", "COMMIT_SIZE");
     options.add("truncate", truncate, "Empties the table first, also if no row comes.", "TRUNCATE_TABLE");
-    options.add("ignore_errors", ignore_errors, "Passes on the rows that the server refuses.", "IGNORE_INSERT_ERRORS");
+    options.add("ignore_errors", ignore_errors,
+                "Passes on the rows that the server refuses, unless they go in batches.", "IGNORE_INSERT_ERRORS");
     options.add("use_batch", use_batch, "Passes rows on only once they are committed.", "USE_BATCH_UPDATE");
     options.add("specify_fields", specify_fields, "Writes the listed fields, not all.", "SPECIFY_DATABASE_FIELDS");
     options.add("partitioning_enabled", partitioned, "Adds a date to the table's name.", "PARTITION_OVER_TABLES");
@@ -84,6 +85,7 @@ class TableOutput : public ConnectedStep<TableOutputSettings> {
     // A later step may rely on finding the rows that it gets in the table.
     const bool savepoints = dialect().family == Family::PostgreSql && context().has_error_hop();
     holds_rows_ = settings().use_batch && size > 0 && !settings().return_keys && !savepoints;
+    ignores_errors_ = settings().ignore_errors && (!holds_rows_ || connection().is_shared());
   }
 
   std::optional<RowMeta> bind(Binding& binding) override {
@@ -225,7 +227,7 @@ class TableOutput : public ConnectedStep<TableOutputSettings> {
     stretches_.run(input.rows(), bad, work, [&](const RowError& error) { refuse(input, error, streams); });
   }
 
-  bool goes_on() const { return context().has_error_hop() || settings().ignore_errors; }
+  bool goes_on() const { return context().has_error_hop() || ignores_errors_; }
   /// Batches reach their tables in no fixed order in Kettle either.
   bool is_grouped() const { return name_field_ && holds_rows_ && !goes_on(); }
 
@@ -260,7 +262,7 @@ class TableOutput : public ConnectedStep<TableOutputSettings> {
 
   void refuse(const Batch& input, RowError error, Streams& streams) {
     constexpr int most_warnings = 20;
-    if (context().has_error_hop() || !settings().ignore_errors) {
+    if (context().has_error_hop() || !ignores_errors_) {
       if (holds_rows_) error.code = "TOP0002";
       return streams.reject(input, error);
     }
@@ -285,6 +287,7 @@ class TableOutput : public ConnectedStep<TableOutputSettings> {
   std::string schema_, table_;
   std::optional<Commits> commits_;
   bool holds_rows_ = false, adds_key_ = false, joins_commits_ = false;
+  bool ignores_errors_ = false;
   std::optional<std::size_t> name_field_;
   std::optional<Formatter> name_format_;
   std::optional<DateMask> suffix_mask_;

@@ -12,7 +12,8 @@ constexpr unsigned binary_charset = 63;
 
 ResultColumn text_column(const MYSQL_FIELD& field) {
   if (field.charsetnr == binary_charset && field.type != MYSQL_TYPE_JSON) return {.kind = Kind::Binary};
-  const bool sized = field.type == MYSQL_TYPE_STRING || field.type == MYSQL_TYPE_VAR_STRING;
+  const bool is_tiny_text = field.length / 4 == 255;
+  const bool sized = field.type == MYSQL_TYPE_STRING || field.type == MYSQL_TYPE_VAR_STRING || is_tiny_text;
   return {.kind = Kind::Text, .precision = sized ? static_cast<int>(field.length / 4) : -1};
 }
 

@@ -19,8 +19,8 @@ ResultColumn column_for(Oid type, int modifier) {
     case oid::bytea: return {.kind = Kind::Binary};
     case oid::int2: return {.kind = Kind::SmallInt};
     case oid::int4: return {.kind = Kind::Int};
-    case oid::int8:
-    case oid::object: return {.kind = Kind::BigInt};
+    case oid::int8: return {.kind = Kind::BigInt};
+    case oid::object: return {.kind = Kind::UnsignedBigInt};
     case oid::float4:
     case oid::float8:
     case oid::money: return {.kind = Kind::Float};

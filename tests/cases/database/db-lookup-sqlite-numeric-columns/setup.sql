@@ -1,0 +1,2 @@
+CREATE TABLE item (id NUMERIC, qty NUMERIC, price NUMERIC);
+INSERT INTO item VALUES (1, 12, 2.5), (2, 7, 0.25);

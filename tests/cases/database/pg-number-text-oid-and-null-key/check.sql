@@ -1,0 +1,1 @@
+SELECT n FROM amount ORDER BY n;

@@ -1,0 +1,2 @@
+CREATE TABLE amount (n numeric);
+CREATE TABLE stock (code text, qty int);
