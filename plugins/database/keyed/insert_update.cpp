@@ -36,6 +36,7 @@ class InsertUpdate : public WithSettings<InsertUpdateSettings, KeyedStep> {
   }
 
   std::optional<RowMeta> bind(Binding& binding) override {
+    if (settings().values.empty()) fail(ErrorKind::Invalid, "no column is listed");
     const std::vector<Condition> keys = bind_keys(settings().keys, binding.input());
     BoundValues values = BoundValues::of(settings().values, binding.input());
     if (settings().only_insert) values.updated.clear();

@@ -151,6 +151,8 @@ class TableOutput : public ConnectedStep<TableOutputSettings> {
       indexes.push_back(input.index_of(settings().columns[index].field));
       columns_.push_back(settings().columns[index].column);
     }
+    // Only MySQL takes Kettle's INSERT without columns.
+    if (columns_.empty() && dialect().family != Family::MySql) fail(ErrorKind::Invalid, "no column is listed");
     values_ = Projection(input, std::move(indexes));
   }
 
