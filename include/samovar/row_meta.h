@@ -42,7 +42,7 @@ struct ValueMeta {
   Ordering ordering{};
   std::string origin{};  ///< The step that made the field.
   std::string comments{};
-  /// Set by a lazy reader to the mask that it read with. Under any other mask, Kettle writes a Number unrounded.
+  /// The mask that CSV or Fixed input read with, lazily or not. Under another, Kettle writes a Number unrounded.
   std::optional<std::string> lazy_mask{};
 };
 
