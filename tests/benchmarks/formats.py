@@ -44,7 +44,8 @@ class Benchmark(DocumentTest):
 
         print("| Step | Seconds | CPU seconds | MB |\n|---|---|---|---|")
         self.measure("JSON output", rows, csv,
-                     ("JsonOutput", fields + tags(operation_type="writetofile") + "<file><name>json</name></file>"))
+                     ("JsonOutput", fields + tags(operation_type="writetofile", nrRowsInBloc=0)
+                      + "<file><name>json</name></file>"))
         self.measure("JSON input", rows, reader("JsonInput", paths("$[*]."), "json"))
         self.measure("XML output", rows, csv, ("XMLOutput", xml + "<file><name>xml</name></file>"))
         self.measure("Get data from XML", rows, reader("getXMLData", paths(""), "xml", loopxpath="/all/row"))
