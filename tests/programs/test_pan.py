@@ -148,7 +148,7 @@ class Site(ProgramTest):
 
     def test_capture_writes_each_type(self) -> None:
         given = {"String": 'a"\\\té', "Integer": "-7", "Number": "0.5", "BigNumber": "1.50", "Boolean": "Y",
-                 "Date": "1500/02/29 01:02:03.004", "Timestamp": "1969/12/31 23:59:59.123456789", "Binary": "\té",
+                 "Date": "1500/02/29 01:02:03.004", "Timestamp": "1969-12-31 23:59:59.123456789", "Binary": "\té",
                  "Internet Address": "2001:db8::1"}
         fields = "".join(f"<field><name>{kind}</name><type>{kind}</type><nullif>{text}</nullif>"
                          f"<format>{'yyyy/MM/dd HH:mm:ss.SSS' if kind == 'Date' else ''}</format></field>"

@@ -85,7 +85,7 @@ class Check(SamovarTest):
         self.assert_finds(job("NAGIOS"), "error unsupported work: the job entry type 'NAGIOS'")
         self.assert_finds(transformation(a=grid(1), b=output("s3://key:secret@bucket/x")),
                           "error unsupported b: files at s3: addresses are not supported")
-        script = "<jsScripts><jsScript><jsScript_script>new javax.crypto.Mac()</jsScript_script></jsScript></jsScripts>"
+        script = "<jsScripts><jsScript><jsScript_script>new java.net.Socket()</jsScript_script></jsScript></jsScripts>"
         self.assert_finds(transformation(a=grid(1), b=("ScriptValueMod", script)), "error unsupported b: line 1")
 
     def test_connections(self) -> None:
