@@ -1,5 +1,7 @@
 #include "runner.h"
 
+#include <atomic>
+
 #include "samovar/sdk/tasks.h"
 
 namespace samovar::script {
@@ -16,7 +18,7 @@ struct Processed {
 class Lanes {
  public:
   Lanes(std::unique_ptr<Runner> first, std::size_t count, const Program& program, StepContext& context)
-      : tasks_(context.pool()) {
+      : first_rows_(count), tasks_(context.pool()) {
     runners_.push_back(std::move(first));
     while (runners_.size() < count) {
       runners_.push_back(std::make_unique<Runner>(realm_with(program.tabs, context), program, context));
@@ -24,17 +26,17 @@ class Lanes {
   }
   Lanes(const Lanes&) = delete;
   Lanes& operator=(const Lanes&) = delete;
-  /// A script may never end on a row that follows the one which ended the step.
-  ~Lanes() {
-    for (const auto& runner : runners_) runner->stop();
-  }
+  ~Lanes() { stop_after(-1); }
 
   bool empty() const { return tasks_.empty(); }
   bool should_deliver() const { return tasks_.size() == runners_.size() || tasks_.has_result(); }
 
   /// Not while `should_deliver`.
   void submit(Batch batch, std::int64_t before) {
-    tasks_.submit([&runner = *runners_[turn_++ % runners_.size()], batch = std::move(batch), before] {
+    const std::size_t lane = turn_++ % runners_.size();
+    first_rows_[lane] = before;
+    if (has_ended_) runners_[lane]->stop();
+    tasks_.submit([this, &runner = *runners_[lane], batch = std::move(batch), before] {
       Processed done;
       const Outlet outlet{
           .put = [&done](const Batch& rows) { done.output.push_back(rows); },
@@ -44,6 +46,7 @@ class Lanes {
       } catch (const Error&) {
         done.failure = std::current_exception();
       }
+      if (done.failure || !done.goes_on) stop_after(before);
       return done;
     });
   }
@@ -57,7 +60,18 @@ class Lanes {
   }
 
  private:
+  /// A script may never end on a row that follows the one which ends the step, and the step's own thread may be the
+  /// one that runs it.
+  void stop_after(std::int64_t row) {
+    has_ended_ = true;
+    for (std::size_t lane = 0; lane < runners_.size(); ++lane) {
+      if (first_rows_[lane] > row) runners_[lane]->stop();
+    }
+  }
+
   std::vector<std::unique_ptr<Runner>> runners_;
+  std::vector<std::atomic<std::int64_t>> first_rows_;  ///< Of each runner's latest batch.
+  std::atomic<bool> has_ended_ = false;
   std::size_t turn_ = 0;
   OrderedTasks<Processed> tasks_;
 };

@@ -366,7 +366,9 @@ TEST(Script, AScriptThatCanSeeAnEarlierRowKeepsToOneRealm) {
 
 TEST(Script, AFailureAmongRealmsEndsTheStepAtItsRow) {
   TestFlow flow({.batch_rows = 2});
-  scripted(flow, options(tab("if (n == 281) throw 'no'; while (n > 281);")), many_rows());
+  // The failing row is slow, so that the endless ones begin before it ends.
+  const char* source = "if (n == 281) { for (var i = 0; i < 3e7; i++); throw 'no' } while (n > 281);";
+  scripted(flow, options(tab(source)), many_rows());
   EXPECT_THAT(flow.run().error.value().cause(), HasSubstr("line 1 of 'main': no"));
   EXPECT_EQ(flow.rows("script").size(), 281);
 }
